@@ -1,0 +1,3 @@
+from cytodiag.cli import main
+
+main()

@@ -1,0 +1,32 @@
+"""The command line. Commands import the API inside their bodies, so that --help is instant."""
+
+import os
+import sys
+
+import click
+
+from cytodiag import __version__
+from cytodiag.errors import InputError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(__version__, prog_name="cytodiag")
+def app() -> None:
+    """Turn a table of patient measurements into an honestly validated classifier.
+
+    DATA is a file or a built-in name: wdbc, wbc or wpbc. For research; no medical device.
+    """
+
+
+def main() -> None:
+    try:
+        app(prog_name="cytodiag", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except InputError as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(2)
+    except click.Abort:
+        click.echo("Stopped.", err=True)
+        os._exit(130)  # a normal exit would wait for the fits that are still running

@@ -1,0 +1,1 @@
+"""From training rows to a fitted, tuned family: folds, preprocessing, tuning, calibration."""

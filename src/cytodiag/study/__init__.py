@@ -1,0 +1,1 @@
+"""Running experiments. What they record is the source of every reported number."""

@@ -1,0 +1,64 @@
+"""What a study records."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from cytodiag.arrays import Bools, Floats
+from cytodiag.data.dataset import Dataset
+from cytodiag.fitting.folds import Fold
+
+
+@dataclass(frozen=True)
+class Design:
+    """How a study ran."""
+
+    folds: int = 10  # after lowering for a small class
+    inner_folds: int = 5
+    repeats: int = 1
+    seed: int = 0
+    sensitivity: float = 0.95  # what the threshold aims for
+    uncertain: tuple[float, float] = (0.1, 0.9)  # risks between these are referred
+    permutations: int = 0
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What one outer fold chose for one model, from its training rows alone."""
+
+    settings: dict[str, Any]  # the winning candidate's tuned settings; empty for auto
+    weights: dict[str, float]  # auto's members; empty for a single family
+    features: tuple[str, ...] | None  # those that selection kept; None when it kept all
+    threshold: float
+    # The sensitivity that the threshold supports with 95% confidence: the one asked for, or less
+    # when there were too few positive patients.
+    supported_sensitivity: float
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """One model's out-of-fold results."""
+
+    risk: Floats  # (repeats, rows); the probability of the positive class
+    decision: Bools  # (repeats, rows); positive by the fold's threshold
+    uncertain: Bools  # (repeats, rows)
+    choices: tuple[Choice, ...]  # one for each of Study.folds
+    candidates: int  # how many settings were tried
+
+
+@dataclass(frozen=True)
+class Study:
+    dataset: Dataset
+    design: Design
+    folds: tuple[Fold, ...]  # in each repeat, every row is held out once
+    results: dict[str, HeldOut]  # always "baseline"; "reference" under --reference
+    recommended: str  # auto if it ran, otherwise the best other model by AUC
+    failures: dict[str, str] = field(default_factory=dict)  # model -> cause
+    notes: tuple[str, ...] = ()  # such as a lowered number of folds
+    approximations: tuple[str, ...] = ()  # what was cut down because the table is large
+    # The recommended model's rise in held-out Brier score when a feature is shuffled:
+    # feature name -> one value for each fold of the first repeat. Wide tables list only some.
+    importance: dict[str, Floats] = field(default_factory=dict)
+    # The AUC that the whole procedure recommended, for each run on shuffled labels.
+    permuted_aucs: tuple[float, ...] = ()
+    versions: dict[str, str] = field(default_factory=dict)
+    command: str = ""  # how to run it again, without folder names
