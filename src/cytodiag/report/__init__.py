@@ -1,0 +1,1 @@
+"""Renderings of a summary: terminal text, CSV, SVG and HTML. Nothing is computed here."""

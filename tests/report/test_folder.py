@@ -1,0 +1,71 @@
+import errno
+from pathlib import Path
+
+import pytest
+
+from cytodiag import InputError
+from cytodiag.report.folder import CHECKSUMS, check_folder, write_folder
+
+OLD = {"report.html": b"old", "figure-sites.svg": b"old"}
+NEW = {"report.html": b"new", "results.json": b"new"}
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.name != CHECKSUMS}
+
+
+def test_a_run_replaces_the_earlier_one_and_keeps_the_users_files(tmp_path):
+    folder = tmp_path / "a" / "b"
+    write_folder(folder, OLD)
+    (folder / "notes.txt").write_bytes(b"mine")
+    write_folder(folder, NEW)
+    assert contents(folder) == NEW | {"notes.txt": b"mine"}
+
+
+@pytest.mark.parametrize("name", ["report.html", "figure-sites.svg", "results.json"])
+def test_an_edited_or_foreign_file_is_never_replaced(tmp_path, name):
+    write_folder(tmp_path, OLD)
+    (tmp_path / name).write_bytes(b"mine")
+    with pytest.raises(InputError, match=name):
+        check_folder(tmp_path)
+    with pytest.raises(InputError, match=name):
+        write_folder(tmp_path, NEW)
+    assert contents(tmp_path) == OLD | {name: b"mine"}
+
+
+@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space"), KeyboardInterrupt()])
+@pytest.mark.parametrize(
+    ("method", "step"), [("write_bytes", 2), *(("rename", step) for step in range(6))]
+)
+def test_a_failure_at_any_step_leaves_the_earlier_run(tmp_path, monkeypatch, failure, method, step):
+    write_folder(tmp_path, OLD)
+    original, calls = getattr(Path, method), iter(range(100))
+
+    def failing(*arguments):
+        if next(calls) == step:
+            raise failure
+        return original(*arguments)
+
+    monkeypatch.setattr(Path, method, failing)
+    with pytest.raises((InputError, KeyboardInterrupt)):
+        write_folder(tmp_path, NEW)
+    assert contents(tmp_path) == OLD
+    write_folder(tmp_path, NEW)
+    assert contents(tmp_path) == NEW
+
+
+def test_the_list_of_checksums_cannot_reach_outside_the_folder(tmp_path):
+    write_folder(tmp_path / "out", OLD)
+    (tmp_path / "victim").write_bytes(b"old")
+    record = tmp_path / "out" / CHECKSUMS
+    record.write_text(record.read_text().replace("figure-sites.svg", "../victim"))
+    write_folder(tmp_path / "out", NEW)
+    assert (tmp_path / "victim").read_bytes() == b"old"
+
+
+def test_checking_refuses_a_file_and_creates_nothing(tmp_path):
+    (tmp_path / "file").write_bytes(b"")
+    with pytest.raises(InputError, match="not a folder"):
+        check_folder(tmp_path / "file" / "out")
+    check_folder(tmp_path / "new" / "out")
+    assert list(contents(tmp_path)) == ["file"]
