@@ -1,0 +1,1 @@
+"""Measures of performance and their intervals, from plain arrays."""

@@ -1,0 +1,86 @@
+"""95% intervals. Every measure is reported as an Estimate."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+
+from cytodiag.arrays import Floats, Ints
+
+Z = 1.959963984540054
+
+# {"value": ..., "low": ..., "high": ...}, each None where it is undefined.
+Estimate = dict[str, Any]
+Bounds = tuple[float, float]
+
+
+def estimate(value: float, *intervals: Bounds) -> Estimate:
+    """A value with the narrowest interval that holds all of `intervals`."""
+    ends = [end for interval in intervals for end in interval if math.isfinite(end)]
+    low, high = (min(value, *ends), max(value, *ends)) if ends else (math.nan, math.nan)
+    return {"value": number(value), "low": number(low), "high": number(high)}
+
+
+def number(value: float) -> float | None:
+    """A float for JSON, which has no NaN."""
+    return float(value) if math.isfinite(value) else None
+
+
+def symmetric(value: float, margin: float) -> Bounds:
+    return value - margin, value + margin
+
+
+def on_logit_scale(share: float, margin: float) -> Bounds:
+    """Carry a margin of error to the logit by the delta method, to stay inside 0 and 1."""
+    if not 0 < share < 1:
+        return share, share
+    low, high = symmetric(logit(share), margin / (share * (1 - share)))
+    return expit(low), expit(high)
+
+
+def wilson(share: float, count: float) -> Bounds:
+    """Wilson's score interval for a share of `count` independent cases."""
+    centre = (share * count + Z**2 / 2) / (count + Z**2)
+    margin = Z * math.sqrt(count * share * (1 - share) + Z**2 / 4) / (count + Z**2)
+    return max(centre - margin, 0.0), min(centre + margin, 1.0)
+
+
+def auc_error(auc: float, positives: float, negatives: float) -> float:
+    """Hanley and McNeil's standard error at a true AUC, in Newcombe's symmetric form."""
+    shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    pairs = positives * negatives
+    return math.sqrt(auc * (1 - auc) * (1 + ((positives + negatives) / 2 - 1) * shape) / pairs)
+
+
+def newcombe(auc: float, positives: float, negatives: float) -> Bounds:
+    """The true AUCs from which `auc` is within Z standard errors. It has width even at 1."""
+
+    def plausible(truth: float) -> bool:
+        return abs(auc - truth) <= Z * auc_error(truth, positives, negatives)
+
+    return _edge(plausible, auc, 0.0), _edge(plausible, auc, 1.0)
+
+
+def _edge(holds: Callable[[float], bool], inside: float, outside: float) -> float:
+    for _ in range(32):
+        middle = (inside + outside) / 2
+        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
+    return inside
+
+
+def effective_count(patients: Ints) -> float:
+    """How many independent cases these rows are worth, if a patient's rows always agree.
+
+    This is Kish's effective size: the number of patients when each has equally many rows.
+    """
+    sizes = np.bincount(patients)
+    return len(patients) ** 2 / float(np.square(sizes).sum()) if len(patients) else 0.0
+
+
+def clustered_error(influence: Floats, patients: Ints) -> float:
+    """The standard error of a statistic from each row's (repeats, rows) share in its deviation."""
+    count = np.count_nonzero(np.bincount(patients))
+    totals = np.bincount(patients, influence.sum(axis=0))
+    return math.sqrt(np.square(totals).sum() * count / (count - 1)) if count > 1 else math.nan

@@ -1,0 +1,1 @@
+"""From a record to the JSON-ready numbers that every rendering shows."""
