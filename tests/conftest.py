@@ -1,7 +1,15 @@
 import os
 import shutil
 
+import numpy as np
 import pytest
+from scipy.special import expit, logit
+
+from cytodiag.data.dataset import Dataset, Feature, Schema
+from cytodiag.fitting.folds import Fold
+from cytodiag.model.profile import Profile
+from cytodiag.study.record import Choice, Design, HeldOut, Study
+from cytodiag.study.validation import Validation
 
 
 @pytest.fixture(scope="module")
@@ -24,3 +32,81 @@ def browser():
 def page(browser):
     with browser.new_context() as context:
         yield context.new_page()
+
+
+class Records:
+    """Made-up records, for testing what reads them without fitting anything.
+
+    The first feature is `signal` standard deviations higher in the positive class, and a model
+    sees it through its own amount of noise.
+    """
+
+    @staticmethod
+    def dataset(rows=300, features=4, signal=2.0, seed=0, **fields):
+        y = np.arange(rows) % 3 == 0
+        x = np.random.default_rng(seed).normal(size=(rows, features))
+        x[:, 0] += signal * (y - 0.5)
+        schema = Schema(tuple(Feature(f"x{i}") for i in range(features)), "status", "ill", "well")
+        plain = {"name": "made-up", "schema": schema, "x": x, "y": y, "rows_read": rows}
+        return Dataset(**plain | {"patients": np.arange(rows), "rows": np.arange(rows)} | fields)
+
+    @staticmethod
+    def risk(dataset, noise=0.0, seed=0):
+        seen = dataset.x[:, 0] + noise * np.random.default_rng(seed).normal(size=len(dataset.y))
+        return expit(2 * seen / (1 + noise**2) + logit(1 / 3))
+
+    @classmethod
+    def study(cls, dataset, noise=None, folds=10, repeats=1, **fields):
+        noise = noise or {"auto": 0.0, "svm": 0.1, "c45": 2.0}
+        splits = tuple(cls._folds(dataset, folds, repeats))
+        risks = {
+            name: np.array([cls.risk(dataset, size, [n, r]) for r in range(repeats)])
+            for n, (name, size) in enumerate(noise.items())
+        }
+        risks["baseline"] = np.empty((repeats, len(dataset.y)))
+        for fold in splits:
+            risks["baseline"][fold.repeat, fold.test] = dataset.y[fold.train].mean()
+        choices = tuple(Choice({"C": 1.0 + (f.index < 3)}, {}, None, 0.1, 0.95) for f in splits)
+        results = {
+            name: HeldOut(risk, risk >= 0.1, (risk > 0.1) & (risk < 0.9), choices, 2)
+            for name, risk in risks.items()
+        }
+        design = Design(folds=folds, repeats=repeats)
+        return Study(dataset, design, splits, results, next(iter(noise)), **fields)
+
+    @staticmethod
+    def _folds(dataset, folds, repeats):
+        for repeat in range(repeats):
+            order = np.lexsort([np.random.default_rng(repeat).random(len(dataset.y)), dataset.y])
+            fold_of = dataset.sites.codes if dataset.sites else np.argsort(order) % folds
+            for k in np.unique(fold_of).tolist():
+                yield Fold(repeat, k, np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k))
+
+    @classmethod
+    def validation(cls, dataset, refused=(), expected=None):
+        x = cls.dataset(features=dataset.x.shape[1], seed=99).x
+        moments = np.median(x, 0), x.mean(0), x.std(0), np.zeros(x.shape[1])
+        shares = {
+            f.name: [1 / len(f.categories) for _ in f.categories] for f in dataset.schema.features
+        }
+        profile = Profile(x.min(0), x.max(0), *moments, shares)
+        refused = np.isin(np.arange(len(dataset.y)), refused)
+        risk = np.where(refused, np.nan, cls.risk(dataset))
+        outputs = risk, risk >= 0.1, (risk > 0.1) & (risk < 0.9), refused
+        return Validation(
+            dataset,
+            "auto",
+            0.1,
+            0.95,
+            (0.1, 0.9),
+            profile,
+            expected or {},
+            *outputs,
+            {},
+            "validate",
+        )
+
+
+@pytest.fixture(scope="session")
+def records():
+    return Records

@@ -84,3 +84,13 @@ def clustered_error(influence: Floats, patients: Ints) -> float:
     count = np.count_nonzero(np.bincount(patients))
     totals = np.bincount(patients, influence.sum(axis=0))
     return math.sqrt(np.square(totals).sum() * count / (count - 1)) if count > 1 else math.nan
+
+
+def corrected_error(scores: Floats, repeats: int = 1) -> float:
+    """Nadeau and Bengio's standard error of the mean of one score for each fold."""
+    count = len(scores)
+    if count <= repeats:
+        return math.nan
+    test_to_train = 1 / (count / repeats - 1)
+    variance = np.square(scores - scores.sum() / count).sum() / (count - 1)
+    return math.sqrt((1 / count + test_to_train) * variance)

@@ -18,6 +18,7 @@ from cytodiag.stats.intervals import (
     Estimate,
     Z,
     clustered_error,
+    corrected_error,
     effective_count,
     estimate,
     newcombe,
@@ -73,15 +74,19 @@ class Sample:
         value, margin = self._auc(risk)
         return estimate(value, on_logit_scale(value, margin), newcombe(value, *self.class_counts))
 
+    def margin(self, influence: Floats) -> float:
+        """A statistic's margin of error, from each prediction's share in its deviation."""
+        return Z * clustered_error(influence, self.patients)
+
     def _rate_margin(self, event: Bools, among: Bools, share: float) -> float:
         return 0.0  # Wilson's interval is the whole story
 
     def _mean_margin(self, values: Floats) -> float:
-        return Z * clustered_error((values - values.mean()) / values.size, self.patients)
+        return self.margin((values - values.mean()) / values.size)
 
     def _auc(self, risk: Floats) -> tuple[float, float]:
         value, influence = self._pooled_auc(risk)
-        return value, Z * clustered_error(influence, self.patients)
+        return value, self.margin(influence)
 
     def _pooled_auc(self, risk: Floats) -> tuple[float, Floats]:
         value = np.mean([ranking.auc(self.y, repeat) for repeat in risk])
@@ -104,7 +109,7 @@ class FoldedSample(Sample):
 
     @classmethod
     def of(cls, y: Bools, patients: Ints, folds: Sequence[Fold]) -> Self:
-        fold_of = np.zeros((folds[-1].repeat + 1, len(y)), dtype=np.intp)
+        fold_of = np.zeros((max(fold.repeat for fold in folds) + 1, len(y)), dtype=np.intp)
         for number, fold in enumerate(folds):
             fold_of[fold.repeat, fold.test] = number
         return cls(y, patients, fold_of)
@@ -113,12 +118,11 @@ class FoldedSample(Sample):
         return FoldedSample(self.y[rows], self.patients[rows], self.fold_of[:, rows])
 
     def error(self, scores: Floats) -> float:
-        """The standard error of the mean of one score for each fold."""
-        per_repeat = len(scores) / len(self.fold_of)
-        if per_repeat <= 1:
-            return math.nan
-        variance = np.square(scores - scores.sum() / len(scores)).sum() / self.degrees
-        return math.sqrt((1 / len(scores) + 1 / (per_repeat - 1)) * variance)
+        return corrected_error(scores, repeats=len(self.fold_of))
+
+    def margin(self, influence: Floats) -> float:
+        # Stratified folds can agree more closely than new samples of patients would.
+        return float(np.fmax(self._fold_margin(influence), super().margin(influence)))
 
     def fold_aucs(self, risk: Floats) -> Floats:
         """Each fold's AUC. When folds are pooled, pseudo-values whose mean is the pooled AUC."""
@@ -136,15 +140,13 @@ class FoldedSample(Sample):
     def _totals(self, values: Floats) -> Floats:
         return np.bincount(self.fold_of.ravel(), values.ravel())
 
-    def _rate_margin(self, event: Bools, among: Bools, share: float) -> float:
-        # A ratio's residuals equal the fold scores' own when folds are equal, and allow for
-        # folds that are not, or that have nobody to count.
-        residuals = self._totals(event - share * among)
-        return self.quantile * self.error(residuals) * len(residuals) / np.count_nonzero(among)
+    def _fold_margin(self, influence: Floats) -> float:
+        # With equal folds these totals are the fold scores less their mean. They also serve when
+        # folds are unequal, or have nobody to count.
+        return self.quantile * self.error(len(self.sizes) * self._totals(influence))
 
-    def _mean_margin(self, values: Floats) -> float:
-        residuals = self._totals(values - values.mean()) / self.sizes.mean()
-        return float(np.fmax(self.quantile * self.error(residuals), super()._mean_margin(values)))
+    def _rate_margin(self, event: Bools, among: Bools, share: float) -> float:
+        return self._fold_margin((event - share * among) / np.count_nonzero(among))
 
     def _auc(self, risk: Floats) -> tuple[float, float]:
         scores = self.fold_aucs(risk)

@@ -1,0 +1,168 @@
+"""What `compare` and `validate` return."""
+
+import html
+import json
+import os
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from cytodiag.report import cohort_tables, result_tables, terminal
+from cytodiag.report.folder import write_folder
+from cytodiag.report.spreadsheet import csv_bytes
+from cytodiag.report.table import Table
+from cytodiag.study.record import Study
+from cytodiag.study.validation import Validation
+from cytodiag.summary import cases, details
+from cytodiag.summary.comparison import summarise
+from cytodiag.summary.validation import summarise_validation
+
+if TYPE_CHECKING:
+    from cytodiag.report.document import Document
+
+
+class Result(ABC):
+    """Print it for the terminal's view. `summary` holds every number as plain JSON data."""
+
+    summary: dict[str, Any]
+
+    @property
+    @abstractmethod
+    def predictions(self) -> pd.DataFrame:
+        """Each row's held-out risk. `row` is its 0-based place in the input."""
+
+    @property
+    @abstractmethod
+    def missed(self) -> pd.DataFrame:
+        """The cases that were most confidently missed."""
+
+    @cached_property
+    @abstractmethod
+    def _document(self) -> "Document": ...
+
+    @property
+    def subgroups(self) -> pd.DataFrame:
+        """Performance for each value of `by`, with rates at the model's threshold."""
+        return self._parts("subgroups")
+
+    @property
+    def net_benefit(self) -> pd.DataFrame:
+        return _indexed(result_tables.net_benefit(self.summary))
+
+    def to_json(self) -> str:
+        return json.dumps(self.summary, indent=2, allow_nan=False)
+
+    def report(self) -> str:
+        """The report, as one HTML page that needs no other file."""
+        return self._document.html
+
+    def files(self) -> dict[str, bytes]:
+        """Everything that `save` writes, by file name."""
+        return {
+            "results.json": f"{self.to_json()}\n".encode(),
+            "predictions.csv": csv_bytes(self.predictions),
+            "missed-cases.csv": csv_bytes(self.missed),
+            **self._document.files(),
+        }
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the report, its figures and tables, the JSON and the predictions."""
+        write_folder(folder, self.files())
+
+    def _parts(self, key: str) -> pd.DataFrame:
+        divided = self.summary[key]
+        return _indexed(result_tables.parts(divided)) if divided else pd.DataFrame()
+
+    def _repr_html_(self) -> str:
+        # The classes stop a notebook from typesetting a name such as $x$.
+        return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(str(self))}</pre>'
+
+
+class Comparison(Result):
+    """Classifiers compared by nested cross-validation."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.summary = summarise(study)
+
+    def __repr__(self) -> str:
+        return terminal.comparison(self.summary)
+
+    @property
+    def recommended(self) -> str:
+        return self.study.recommended
+
+    @property
+    def leaderboard(self) -> pd.DataFrame:
+        """One row for each model, the highest AUC first, with rates at a risk of 0.5."""
+        return _indexed(result_tables.leaderboard(self.summary))
+
+    @property
+    def operating_points(self) -> pd.DataFrame:
+        """Each model's rates at the threshold that it chose inside the folds."""
+        return _indexed(result_tables.operating_points(self.summary["models"]))
+
+    @property
+    def importance(self) -> pd.DataFrame:
+        return _indexed(result_tables.importance(self.summary))
+
+    @property
+    def sites(self) -> pd.DataFrame:
+        """Performance for each value of `fold_column`."""
+        return self._parts("sites")
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        return cases.study_predictions(self.study)
+
+    @property
+    def missed(self) -> pd.DataFrame:
+        risk = self.study.results[self.recommended].risk.mean(axis=0)
+        return cases.missed_cases(self.study.dataset, risk)
+
+    @cached_property
+    def _document(self) -> "Document":
+        from cytodiag.report import document  # Matplotlib and Jinja are slow to load
+
+        return document.of_comparison(self.summary, details.comparison_details(self.study))
+
+
+class ValidationResult(Result):
+    """A saved model measured on another cohort."""
+
+    def __init__(self, validation: Validation) -> None:
+        self.validation = validation
+        self.summary = summarise_validation(validation)
+
+    def __repr__(self) -> str:
+        return terminal.validation(self.summary)
+
+    @property
+    def performance(self) -> pd.DataFrame:
+        """This cohort beside the estimate from training, with rates at the model's threshold."""
+        return _indexed(result_tables.against_training(self.summary))
+
+    @property
+    def shift(self) -> pd.DataFrame:
+        """How each feature differs from training, the most shifted first."""
+        return _indexed(cohort_tables.shift(self.summary))
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        return cases.validation_predictions(self.validation)
+
+    @property
+    def missed(self) -> pd.DataFrame:
+        return cases.missed_cases(self.validation.dataset, self.validation.risk)
+
+    @cached_property
+    def _document(self) -> "Document":
+        from cytodiag.report import document
+
+        return document.of_validation(self.summary, details.validation_details(self.validation))
+
+
+def _indexed(table: Table) -> pd.DataFrame:
+    return table.frame().set_index(table.columns[0].key)

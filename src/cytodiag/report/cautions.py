@@ -1,0 +1,85 @@
+"""What needs the reader's attention, the most pressing first."""
+
+from collections.abc import Iterator
+
+from cytodiag.errors import listing
+from cytodiag.report import findings
+from cytodiag.report.numbers import count, counted, percent, whole_percent, with_interval
+from cytodiag.summary.performance import Summary
+
+
+def of_comparison(summary: Summary) -> list[str]:
+    return [
+        *(f"{name} failed and has no score: {why}" for name, why in summary["failures"].items()),
+        *summary["data"]["warnings"],
+        *_promise(summary["models"][summary["recommended"]]["operating_point"]),
+        *_risks_and_size(summary),
+        *_selection(summary),
+        *summary["approximations"],
+    ]
+
+
+def of_validation(summary: Summary) -> list[str]:
+    return [
+        *_refusals(summary),
+        *summary["data"]["warnings"],
+        *_promise(summary["performance"]["operating_point"]),
+        *_shift(summary["shift"]),
+        *_risks_and_size(summary),
+    ]
+
+
+def _promise(point: Summary) -> Iterator[str]:
+    target: float = point["target_sensitivity"]
+    if (supported := point.get("supported_sensitivity", target)) < target - 1e-9:
+        yield (
+            f"There are too few positive patients to promise {whole_percent(target)} sensitivity. "
+            f"The threshold is the most cautious one, and supports {percent(supported)}."
+        )
+    if (highest := point["sensitivity"]["high"]) is not None and highest < target:
+        yield (
+            f"Sensitivity at the threshold was {with_interval(point['sensitivity'], percent)}, "
+            f"short of the {whole_percent(target)} it aims for."
+        )
+
+
+def _risks_and_size(summary: Summary) -> Iterator[str]:
+    slope, intercept = summary["calibration"]["slope"], summary["calibration"]["intercept"]
+    # Only clear faults: in a large cohort even a trivial one is significant.
+    checks = {
+        "too extreme": _beyond(slope, below=0.8),
+        "too timid": _beyond(slope, above=1.25),
+        "too high on average": _beyond(intercept, below=-0.2),
+        "too low on average": _beyond(intercept, above=0.2),
+    }
+    if faults := [fault for fault, found in checks.items() if found]:
+        yield f"The risks are {' and '.join(faults)}; do not take them at face value."
+    if not summary["sample_size"]["adequate"]:
+        yield findings.sample_size(summary)
+
+
+def _beyond(estimate: Summary, below: float = -1e300, above: float = 1e300) -> bool:
+    return estimate["low"] is not None and (estimate["high"] < below or estimate["low"] > above)
+
+
+def _selection(summary: Summary) -> Iterator[str]:
+    name = summary["recommended"]
+    if name != "auto" and len(summary["models"].keys() - {"baseline", "reference"}) > 1:
+        yield (
+            f"{name} was picked for coming first, which flatters its figures. The model auto makes "
+            "its choice inside the folds, and is the one to quote."
+        )
+
+
+def _refusals(summary: Summary) -> Iterator[str]:
+    if rows := summary["refused"]["rows"]:
+        yield (
+            f"The model refused {count(rows)} of {counted(summary['data']['rows'], 'row')} "
+            f"({count(summary['refused']['positives'])} positive) as mostly blank or far out of "
+            "range. Its figures leave them out."
+        )
+
+
+def _shift(shift: Summary) -> Iterator[str]:
+    if names := [name for name, feature in shift.items() if feature["shifted"]]:
+        yield f"{counted(len(names), 'feature')} shifted since training: {listing(names, 6)}."

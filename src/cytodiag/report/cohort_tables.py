@@ -1,0 +1,96 @@
+"""The tables that describe the data."""
+
+from collections import defaultdict
+
+from cytodiag.errors import listing
+from cytodiag.report.numbers import count, measurement, percent, rough, span
+from cytodiag.report.table import Column, Table
+from cytodiag.summary.characteristics import SMALLEST_CELL
+from cytodiag.summary.performance import Summary
+
+FEATURE = Column("feature", "Feature")
+SHIFTS = {
+    "mean_shift": "mean",
+    "outside_range": "range",
+    "category_shift": "category mix",
+    "unseen": "new categories",
+    "missing_change": "missing values",
+}
+
+
+def characteristics(data: Summary, features: list[Summary]) -> Table:
+    """The features that differ most between the classes come first."""
+    features = sorted(features, key=lambda feature: -abs(feature["difference"] or 0))
+    columns = [
+        FEATURE,
+        Column("positive", f"{data['positive']} ({count(data['positives'])})"),
+        Column("negative", f"{data['negative']} ({count(data['rows'] - data['positives'])})"),
+        Column("standardised_difference", "Difference", rough),
+        Column("missing", "Missing", count),
+    ]
+    return Table(columns, [row for feature in features for row in _described(feature)])
+
+
+def _described(feature: Summary) -> list[Summary]:
+    name, withheld = feature["feature"], "too few values"
+    rows = [
+        {
+            "feature": name if row["category"] is None else f"{name}: {row['category']}",
+            "positive": _described_class(row["positive"]),
+            "negative": _described_class(row["negative"]),
+            "standardised_difference": row["difference"],
+        }
+        for row in feature["rows"]
+    ]
+    empty = {"feature": name, "positive": withheld, "negative": withheld}
+    rows = rows or [empty | {"standardised_difference": None}]
+    return [row | {"missing": feature["missing"]} for row in rows]
+
+
+def _described_class(figures: list[float] | None) -> str:
+    match figures:
+        case [low, middle, high]:
+            return f"{measurement(middle)} ({span(low, high, measurement)})"
+        case [rows, share]:
+            return f"{count(rows)} ({percent(share)})"
+    return f"fewer than {SMALLEST_CELL}"
+
+
+def missing(data: Summary, features: list[Summary]) -> Table:
+    rows = [
+        {**feature, "share": feature["missing"] / data["rows"]}
+        for feature in sorted(features, key=lambda feature: -feature["missing"])
+        if feature["missing"]
+    ]
+    columns = [FEATURE, Column("missing", "Missing", count), Column("share", "Share", percent)]
+    return Table(columns, rows)
+
+
+def left_out(data: Summary) -> Table:
+    rows = [{"column": name, "reason": reason} for name, reason in data["ignored"].items()]
+    return Table([Column("column", "Column"), Column("reason", "Why it was left out")], rows)
+
+
+def left_out_by_reason(data: Summary) -> list[str]:
+    """Short even when thousands of columns were left out."""
+    columns = defaultdict(list)
+    for name, reason in data["ignored"].items():
+        columns[reason].append(name)
+    return [f"{listing(names, 8)}: {reason}" for reason, names in columns.items()]
+
+
+def shift(summary: Summary) -> Table:
+    rows = [
+        {"feature": name, **moved, "what": ", ".join(SHIFTS[key] for key in moved["reasons"])}
+        for name, moved in summary["shift"].items()
+    ]
+    columns = [
+        FEATURE,
+        Column("what", "Shifted in"),
+        Column("mean_shift", "Mean, in SDs", "{:+z.2f}".format),
+        Column("outside_range", "Out of range", percent),
+        Column("category_shift", "Category mix", percent),
+        Column("unseen", "New categories", percent),
+        Column("missing_change", "Change in missing", "{:+z.1%}".format),
+    ]
+    return Table(columns, rows)

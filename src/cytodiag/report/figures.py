@@ -1,0 +1,170 @@
+"""The report's figures. Margins are fixed, since automatic layout would double the time."""
+
+from collections.abc import Collection
+from itertools import pairwise
+from typing import Any, Literal
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from cytodiag.report.numbers import whole_percent
+from cytodiag.report.style import BLUE, GREY, INK, ORANGE, PALE, short
+from cytodiag.stats.intervals import Estimate
+from cytodiag.summary.performance import Summary
+
+HALF, FULL = 4.2, 8.7  # widths in inches
+UNIT = (-0.012, 1.012)  # from 0 to 1, with room for a line along the edge
+DASHED: dict[str, Any] = {"color": GREY, "linewidth": 0.9, "linestyle": (0, (4, 3))}
+
+
+def intervals(
+    estimates: dict[str, Estimate],
+    title: str,
+    line: float | None,
+    colours: dict[str, str] | None = None,
+    hollow: Collection[str] = (),
+) -> Figure:
+    """A dot and its interval for each label, from the top down, with a dashed line to judge by."""
+    labels = [short(label, 36) for label in estimates]
+    left = 0.25 + 0.072 * max(map(len, labels))
+    axes = _axes(FULL, 0.75 + 0.225 * len(labels), left, title)
+    for place, (label, estimate) in enumerate(estimates.items()):
+        colour = colours.get(label, GREY) if colours else BLUE
+        face = "white" if label in hollow else colour
+        if estimate["low"] is not None:
+            axes.plot([estimate["low"], estimate["high"]], [place, place], color=colour)
+        if estimate["value"] is not None:
+            axes.plot(estimate["value"], place, "o", color=colour, markerfacecolor=face)
+    if line is not None:
+        axes.axvline(line, zorder=1, **DASHED)
+    axes.set_yticks(range(len(labels)), labels, color=INK)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.spines["left"].set_visible(False)
+    axes.grid(False, axis="y")
+    return _figure(axes)
+
+
+def leaderboard(summary: Summary) -> Figure:
+    models = dict(summary["models"])
+    lowest = min(
+        (model["auc"]["low"] for name, model in models.items() if name != "baseline"), default=0
+    )
+    if lowest > 0.7:  # far-off no skill would squeeze the intervals into a corner
+        del models["baseline"]
+    return intervals(
+        {name: model["auc"] for name, model in models.items()},
+        "AUC with 95% interval",
+        colours={"reference": ORANGE, summary["recommended"]: BLUE},
+        hollow=[name for name, model in models.items() if not model["tied_with_best"]],
+        line=0.5 if "baseline" in models else None,
+    )
+
+
+def roc(name: str, details: Summary, point: Summary) -> Figure:
+    axes = _panel("False-positive rate", "Sensitivity", UNIT)
+    _model_lines(axes, name, details, "false_positive_rate", "sensitivity", start=[0.0])
+    axes.plot([0, 1], [0, 1], label="no skill", **DASHED)
+    place = point["false_positive_rate"]["value"], point["sensitivity"]["value"]
+    axes.plot(*place, "o", color=INK, label="operating point", zorder=5)
+    return _with_legend(axes, "lower right")
+
+
+def precision_recall(name: str, details: Summary) -> Figure:
+    axes = _panel("Sensitivity (recall)", "Precision", UNIT)
+    _model_lines(axes, name, details, "sensitivity", "precision", start=[])
+    axes.axhline(details["curves"]["prevalence"], label="no skill", **DASHED)
+    return _with_legend(axes)
+
+
+def _model_lines(
+    axes: Axes, name: str, details: Summary, x: str, y: str, start: list[float]
+) -> None:
+    for model, curve in [(name, details["curves"]), *details["other_curves"].items()]:
+        look: dict[str, Any] = {"color": PALE, "linewidth": 0.7, "label": "other models"}
+        if model in (name, "reference"):
+            look = {"color": BLUE if model == name else ORANGE, "zorder": 3, "label": short(model)}
+        axes.plot(start + curve[x], start + curve[y], **look)
+
+
+def calibration(bins: list[Summary]) -> Figure:
+    top = min(1.0, 1.1 * max(max(band["risk"], band["observed"]["high"]) for band in bins))
+    limits = (UNIT[0] * top, UNIT[1] * top)
+    axes = _panel("Predicted risk", "Observed rate", limits, limits)
+    axes.plot([0, 1], [0, 1], label="ideal", **DASHED)
+    risks = [band["risk"] for band in bins]
+    low, rate, high = ([band["observed"][end] for band in bins] for end in ("low", "value", "high"))
+    axes.vlines(risks, low, high, color=BLUE, linewidth=1, alpha=0.55)
+    axes.plot(risks, rate, "o-", color=BLUE, linewidth=1, clip_on=False, label="bands of risk")
+    return _with_legend(axes, "upper left")
+
+
+def risk_distribution(shares: Summary, data: Summary, point: Summary) -> Figure:
+    axes = _panel("Predicted risk", "Share of the class", None)
+    middles = [(low + high) / 2 for low, high in pairwise(shares["edges"])]
+    axes.axvspan(*point["uncertain_bounds"], color=PALE, alpha=0.2, linewidth=0, label="uncertain")
+    for side, colour, sign in [("positive", ORANGE, 1), ("negative", BLUE, -1)]:
+        heights = [sign * share for share in shares[side]]
+        label = f"{'above' if sign > 0 else 'below'}: {short(data[side], 20)}"
+        axes.bar(middles, heights, 0.044, color=colour, label=label)
+    axes.axvline(point["threshold"], label="threshold", **DASHED)
+    reach = 1.1 * max(*shares["positive"], *shares["negative"])
+    axes.set_ylim(-reach, reach)
+    axes.yaxis.set_major_formatter(lambda value, _: whole_percent(abs(value)))
+    return _with_legend(axes)
+
+
+def decision_curve(name: str, details: Summary) -> Figure:
+    curve = details["curves"]
+    thresholds, top = curve["thresholds"], curve["prevalence"]
+    axes = _panel("Risk at which one would act", "Net benefit", (-0.15 * top, 1.08 * top))
+    axes.set_xlim(0, thresholds[-1])
+    axes.plot(thresholds, curve["net_benefit"], color=BLUE, label=short(name), zorder=3)
+    if reference := details["other_curves"].get("reference"):
+        axes.plot(
+            reference["thresholds"], reference["net_benefit"], color=ORANGE, label="reference"
+        )
+    axes.plot(thresholds, curve["treat_all"], label="treat all", **DASHED)
+    axes.axhline(0, color=INK, linewidth=0.9, label="treat none")
+    axes.yaxis.set_major_formatter("{x:z.3g}")
+    return _with_legend(axes)
+
+
+def permutations(aucs: list[float], observed: float) -> Figure:
+    axes = _axes(FULL, 1.9, 0.65, "AUC")
+    axes.hist(aucs, bins=min(20, len(aucs)), color=PALE, rwidth=0.9, label="shuffled labels")
+    axes.axvline(observed, color=BLUE, label="real labels")
+    axes.set_ylabel("Runs")
+    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+    return _with_legend(axes)
+
+
+def _panel(
+    x: str, y: str, y_limits: tuple[float, float] | None, x_limits: tuple[float, float] = UNIT
+) -> Axes:
+    axes = _axes(HALF, 3.5, 0.68, x)
+    axes.set(ylabel=y, xlim=x_limits, ylim=y_limits)
+    for axis in axes.xaxis, axes.yaxis:
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(lambda value, _: whole_percent(value))
+    return axes
+
+
+def _axes(width: float, height: float, left: float, title: str) -> Axes:
+    bottom, right, top = 0.5, 0.22, 0.1
+    box = left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height
+    return Figure(figsize=(width, height)).add_axes(box, xlabel=title)
+
+
+def _with_legend(
+    axes: Axes, place: Literal["best", "lower right", "upper left"] = "best"
+) -> Figure:
+    handles, labels = axes.get_legend_handles_labels()
+    entries = dict(zip(labels, handles, strict=True))  # the other models share one
+    axes.legend(entries.values(), entries.keys(), loc=place, fontsize=8.5, handlelength=1.5)
+    return _figure(axes)
+
+
+def _figure(axes: Axes) -> Figure:
+    assert isinstance(axes.figure, Figure)
+    return axes.figure

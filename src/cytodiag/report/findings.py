@@ -1,0 +1,153 @@
+"""What a summary means, in plain words. The terminal and the report say the same."""
+
+from cytodiag.errors import listing
+from cytodiag.report.numbers import (
+    count,
+    counted,
+    measurement,
+    p_value,
+    percent,
+    rough,
+    score,
+    signed,
+    whole_percent,
+    with_interval,
+)
+from cytodiag.summary.performance import FEWEST, Summary
+
+GRADES = ((0.9, "excellent"), (0.8, "good"), (0.7, "moderate"), (0.0, "weak"))
+
+
+def grade(auc: float) -> str:
+    return next(word for least, word in GRADES if auc >= least)
+
+
+def cohort(data: Summary) -> str:
+    patients = f" from {counted(data['patients'], 'patient')}" if data["group"] else ""
+    return (
+        f"{counted(data['rows'], 'row')}{patients}, {counted(len(data['features']), 'feature')}. "
+        f"Positive class: {data['target']} = {data['positive']} "
+        f"({count(data['positives'])}, {percent(data['positives'] / data['rows'])})."
+    )
+
+
+def resampling(design: Summary) -> str:
+    outer = f"{design['folds']} outer folds"
+    if design["fold_column"]:
+        outer += f" given by {design['fold_column']}"
+    repeats = f", repeated {design['repeats']} times" if design["repeats"] > 1 else ""
+    return f"{outer} and {design['inner_folds']} inner folds{repeats}"
+
+
+def verdict(name: str, model: Summary) -> str:
+    """The one sentence to remember."""
+    if model["auc"]["value"] is None:
+        return f"Too few rows were scored to judge the {name} model."
+    word = grade(model["auc"]["value"])
+    if model["beats_no_skill"]:
+        return f"The {name} model shows {word} discrimination."
+    lead = "The evidence is weak" if word == "weak" else "The data are too few to be sure"
+    return f"{lead}: the {name} model cannot be told from no skill."
+
+
+def skill(summary: Summary) -> str:
+    name, models = summary["recommended"], summary["models"]
+    winners = [other for other, model in models.items() if model["beats_no_skill"]]
+    if not winners:
+        return (
+            "No model beats no skill: these data do not show that any of them does better than "
+            "knowing only the prevalence."
+        )
+    if name not in winners:
+        return f"It is not shown to beat no skill, though {listing(winners)} passed that test."
+    ours, theirs = (score(models[model]["brier"]["value"]) for model in (name, "baseline"))
+    return (
+        f"It beats no skill, an AUC of 0.5 (p {p_value(models[name]['p_no_skill'])}). Its Brier "
+        f"score, where lower is better, is {ours} against {theirs} for the prevalence alone."
+    )
+
+
+def ties(summary: Summary) -> str:
+    best = summary["best"]
+    others = {name: model for name, model in summary["models"].items() if name != best}
+    if set(others) <= {"baseline"}:
+        return ""
+    tied = [name for name, model in others.items() if model["tied_with_best"]]
+    if not tied:
+        return f"The highest AUC belongs to {best}, by more than chance explains."
+    names = "any other row" if len(tied) == len(others) else listing(tied, most=20)
+    return f"The highest AUC belongs to {best}, which cannot be told from {names}."
+
+
+def operating_point(point: Summary) -> str:
+    cells = point["confusion"]
+    return (
+        f"At the threshold for {whole_percent(point['target_sensitivity'])} sensitivity, it found "
+        f"{count(cells['tp'])} of {count(cells['tp'] + cells['fn'])} positive cases and raised "
+        f"{counted(cells['fp'], 'false alarm')} among {count(cells['fp'] + cells['tn'])} "
+        "negative ones."
+    )
+
+
+def threshold(point: Summary) -> str:
+    text = f"a risk of {measurement(point['threshold'])}"
+    if "threshold_range" not in point:
+        return text
+    low, high = map(measurement, point["threshold_range"])
+    return f"{text} (the median; folds chose {low} to {high})"
+
+
+def reference(summary: Summary) -> str:
+    if not (contrast := summary["reference"]):
+        return ""
+    gain = contrast["auc_difference"]
+    outcome = "cannot be told from"
+    if gain["p"] < 0.05:
+        outcome = "does better than" if gain["value"] > 0 else "does worse than"
+    return (
+        f"The {summary['recommended']} model {outcome} the reference "
+        f"({listing(contrast['columns'])}). On the same folds its AUC differs by "
+        f"{with_interval(gain, signed)}, p {p_value(gain['p'])}, and its Brier score by "
+        f"{with_interval(contrast['brier_difference'], signed)}."
+    )
+
+
+def permutation(summary: Summary) -> str:
+    if not (test := summary["permutation"]):
+        return ""
+    runs = len(test["aucs"])
+    return (
+        f"In {counted(runs, 'rerun')} of the whole procedure on shuffled labels, the highest AUC "
+        f"was {score(max(test['aucs']))}: p {p_value(test['p'])}. The lowest p that this many can "
+        f"give is {measurement(1 / (runs + 1))}."
+    )
+
+
+def calibration(fit: Summary) -> str:
+    return (
+        f"Calibration slope {with_interval(fit['slope'], rough)}, ideally 1; "
+        f"intercept {with_interval(fit['intercept'], rough)}, ideally 0."
+    )
+
+
+def sample_size(summary: Summary) -> str:
+    size = summary["sample_size"]
+    if "parameters" not in size:
+        return (
+            f"The smaller class has {counted(size['smaller_class'], 'scored patient')}; a "
+            f"validation usually needs at least {size['required']}."
+        )
+    return (
+        f"The sample {'meets' if size['adequate'] else 'falls short of'} Riley's minimum for "
+        f"{counted(size['parameters'], 'parameter')}: it has {count(summary['data']['patients'])} "
+        f"of the {count(size['required'])} patients needed."
+    )
+
+
+def hidden_parts(parts: Summary) -> str:
+    if not parts["hidden_parts"]:
+        return ""
+    return (
+        f"Not shown: {counted(parts['hidden_parts'], 'smaller value')} of {parts['column']}, with "
+        f"{counted(parts['hidden_rows'], 'row')}. A value needs at least {FEWEST} patients."
+    )

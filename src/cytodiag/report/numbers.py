@@ -1,0 +1,73 @@
+"""How numbers are written for people."""
+
+from collections.abc import Callable
+
+from cytodiag.stats.intervals import Estimate
+
+UNDEFINED = "n/a"
+DASH = "\N{EN DASH}"
+
+Format = Callable[[float], str]
+
+
+def score(value: float) -> str:
+    return f"{value:z.3f}"
+
+
+def signed(value: float) -> str:
+    return f"{value:+z.3f}"
+
+
+def rough(value: float) -> str:
+    return f"{value:z.2f}"
+
+
+def fine(value: float) -> str:
+    return f"{value:z.4f}"
+
+
+def percent(value: float) -> str:
+    """One decimal, or two where one would pass for none or all."""
+    return f"{value:z.2%}" if 0 < min(value, 1 - value) < 0.001 else f"{value:z.1%}"
+
+
+def whole_percent(value: float) -> str:
+    """For a share that someone chose, such as 95% or 97.5%."""
+    return f"{100 * value:.4g}%"
+
+
+def count(value: float) -> str:
+    """A count has a decimal only when it is a mean over repeats."""
+    return f"{value:,.1f}".removesuffix(".0")
+
+
+def counted(value: float, noun: str) -> str:
+    return f"{count(value)} {noun}{'' if value == 1 else 's'}"
+
+
+def measurement(value: float) -> str:
+    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:z.3g}"
+
+
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else f"= {value:.3f}"
+
+
+def shown(value: float | None, style: Format) -> str:
+    return UNDEFINED if value is None else style(value)
+
+
+def span(low: float, high: float, style: Format) -> str:
+    start = style(low).removesuffix("%")
+    return f"{start}{' to ' if start[0] in '+-' else DASH}{style(high)}"
+
+
+def interval(estimate: Estimate, style: Format) -> str:
+    """Empty for a value that has no interval, or that is exact."""
+    low, high = estimate["low"], estimate["high"]
+    return "" if low == high else span(low, high, style)
+
+
+def with_interval(estimate: Estimate, style: Format) -> str:
+    value, limits = shown(estimate["value"], style), interval(estimate, style)
+    return f"{value} ({limits})" if limits else value

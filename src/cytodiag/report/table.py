@@ -1,0 +1,73 @@
+"""A table that is defined once, then shown in a terminal or a page, or saved as CSV."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import pandas as pd
+
+from cytodiag.report import numbers, text
+
+
+class Column(NamedTuple):
+    key: str
+    heading: str
+    style: numbers.Format | None = None  # None for text
+
+
+class Cell(NamedTuple):
+    value: str
+    interval: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A row maps each column's key to text, a number, None or an Estimate."""
+
+    columns: Sequence[Column]
+    rows: Sequence[dict[str, Any]]
+
+    def only(self, *keys: str) -> Self:
+        """The first column, which names the rows, and these."""
+        by_key = {column.key: column for column in self.columns}
+        return replace(self, columns=[self.columns[0], *(by_key[key] for key in keys)])
+
+    def head(self, count: int) -> Self:
+        return replace(self, rows=self.rows[:count])
+
+    def cells(self, row: dict[str, Any]) -> list[Cell]:
+        return [_cell(row[column.key], column.style) for column in self.columns]
+
+    def frame(self) -> pd.DataFrame:
+        """Unrounded. An estimate becomes three columns, such as auc, auc_low and auc_high."""
+        series = {}
+        for key, _, style in self.columns:
+            values = [row[key] for row in self.rows]
+            if values and isinstance(values[0], dict):
+                for end, name in [("value", key), ("low", f"{key}_low"), ("high", f"{key}_high")]:
+                    series[name] = pd.Series([value[end] for value in values], dtype=float)
+            else:
+                series[key] = pd.to_numeric(pd.Series(values)) if style else pd.Series(values)
+        return pd.DataFrame(series)
+
+    def text(self, intervals: Sequence[str] = ()) -> str:
+        """For a terminal, which has room for the intervals of only some columns."""
+        wide = [column.key in intervals for column in self.columns]
+        rows = [list(map(_joined, self.cells(row), wide)) for row in self.rows]
+        align = "".join(
+            "<" if shows_interval or not column.style else ">"
+            for column, shows_interval in zip(self.columns, wide, strict=True)
+        )
+        return text.table([column.heading for column in self.columns], rows, align)
+
+
+def _cell(value: Any, style: numbers.Format | None) -> Cell:
+    if style is None:
+        return Cell(value)
+    if isinstance(value, dict):
+        return Cell(numbers.shown(value["value"], style), numbers.interval(value, style))
+    return Cell(numbers.shown(value, style))
+
+
+def _joined(cell: Cell, wide: bool) -> str:
+    return f"{cell.value} ({cell.interval})" if wide and cell.interval else cell.value

@@ -1,0 +1,130 @@
+"""A summary as text within 80 columns."""
+
+from dataclasses import replace
+
+from cytodiag.report import cautions, cohort_tables, findings, result_tables
+from cytodiag.report.numbers import count, counted, percent, whole_percent, with_interval
+from cytodiag.report.table import Table
+from cytodiag.report.text import bullets, paragraph, table
+from cytodiag.summary.performance import Summary
+
+SHORT = {"Sensitivity": "Sens.", "Specificity": "Spec.", "Accuracy": "Acc.", "Positive": "Pos."}
+MOST_SHIFTS = 10
+POOLED = "Some folds hold one class only, so AUC is pooled over folds, which tends to lower it."
+
+
+def comparison(summary: Summary) -> str:
+    name, design = summary["recommended"], summary["design"]
+    model = summary["models"][name]
+    return _blocks(
+        _cohort(summary["data"]),
+        paragraph(f"Nested cross-validation: {findings.resampling(design)}."),
+        _leaderboard(summary),
+        paragraph(f"{findings.verdict(name, model)} {findings.skill(summary)}"),
+        paragraph(findings.ties(summary)),
+        paragraph(findings.reference(summary)),
+        paragraph(findings.permutation(summary)),
+        _operating_point(name, model["operating_point"]),
+        _parts(summary["subgroups"]),
+        _parts(summary["sites"]),
+        bullets("Needs attention", cautions.of_comparison(summary)),
+        bullets("Notes", summary["notes"] + [POOLED] * design["pooled_auc"]),
+    )
+
+
+def validation(summary: Summary) -> str:
+    name, model, refused = summary["model"], summary["performance"], summary["refused"]["rows"]
+    scored = counted(summary["data"]["rows"] - refused, "row")
+    return _blocks(
+        _cohort(summary["data"]),
+        paragraph(f"{findings.verdict(name, model)} It scored {scored} and refused {refused:,}."),
+        _against_training(summary),
+        _operating_point(name, model["operating_point"]),
+        paragraph(findings.calibration(summary["calibration"])),
+        "Net benefit\n" + result_tables.net_benefit(summary).text(intervals=["model"]),
+        _parts(summary["subgroups"]),
+        _shift(summary),
+        bullets("Needs attention", cautions.of_validation(summary)),
+    )
+
+
+def _blocks(*blocks: str, gap: str = "\n\n") -> str:
+    return gap.join(block for block in blocks if block)
+
+
+def _cohort(data: Summary) -> str:
+    left_out = cohort_tables.left_out_by_reason(data)
+    if skipped := data["rows_read"] - data["rows"]:
+        left_out.append(f"{counted(skipped, 'row')} of {count(data['rows_read'])}: no outcome")
+    return _blocks(
+        paragraph(f"{data['name']}: {findings.cohort(data)}"),
+        bullets("Left out", left_out),
+        bullets("Assumed", data["assumptions"]),
+        gap="\n",
+    )
+
+
+def _leaderboard(summary: Summary) -> str:
+    board = result_tables.leaderboard(summary)
+    board = board.only("auc", "brier", "accuracy", "sensitivity", "specificity", "standing")
+    key = (
+        "95% intervals in brackets; rates at a risk of 0.5; tied: cannot be told from the best; "
+        "baseline: no skill."
+    )
+    return f"{_narrow(board).text(intervals=['auc'])}\n{paragraph(key)}"
+
+
+def _operating_point(name: str, point: Summary) -> str:
+    cells = ", ".join(f"{key.upper()} {count(rows)}" for key, rows in point["confusion"].items())
+    target = whole_percent(point["target_sensitivity"])
+    lines = {
+        "threshold": findings.threshold(point),
+        "sensitivity": with_interval(point["sensitivity"], percent),
+        "specificity": with_interval(point["specificity"], percent),
+        "counts": cells,
+        "uncertain": f"{counted(point['uncertain'], 'row')}, "
+        + with_interval(point["uncertain_share"], percent),
+        "in the rest": f"{counted(point['errors_among_rest'], 'error')}, "
+        + with_interval(point["error_rate_among_rest"], percent),
+    }
+    title = paragraph(f"Operating point of {name}, aiming for {target} sensitivity")
+    return _blocks(title, *(paragraph(v, f"  {key:<13}") for key, v in lines.items()), gap="\n")
+
+
+def _against_training(summary: Summary) -> str:
+    both = result_tables.against_training(summary)
+    both = both.only("auc", "brier", "accuracy", "sensitivity", "specificity", "precision", "npv")
+    rows = [
+        [heading, *(with_interval(row[key], style) for row in both.rows)]
+        for key, heading, style in both.columns
+        if style
+    ]
+    text = table(["", *(row["cohort"] for row in both.rows)], rows, "<" * len(rows[0]))
+    return f"{text}\n95% intervals in brackets; rates at the model's threshold."
+
+
+def _parts(divided: Summary | None) -> str:
+    if not divided:
+        return ""
+    parts = result_tables.parts(divided)
+    parts = parts.only("rows", "positives", "auc", "sensitivity", "specificity")
+    return _blocks(
+        paragraph(f"By {divided['column']}, at the operating point"),
+        _narrow(parts).text(intervals=["auc"]) if parts.rows else "",
+        paragraph(findings.hidden_parts(divided)),
+        gap="\n",
+    )
+
+
+def _shift(summary: Summary) -> str:
+    shift = cohort_tables.shift(summary).only("what", "mean_shift", "outside_range")
+    shifted = sum(row["shifted"] for row in shift.rows)
+    if not shifted:
+        return "No feature has shifted since training."
+    return "Features that shifted most\n" + shift.head(min(shifted, MOST_SHIFTS)).text()
+
+
+def _narrow(wide: Table) -> Table:
+    first, *rest = wide.columns
+    rest = [column._replace(heading=SHORT.get(column.heading, column.heading)) for column in rest]
+    return replace(wide, columns=[first, *rest])

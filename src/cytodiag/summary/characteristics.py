@@ -1,0 +1,85 @@
+"""The cohort by outcome: a paper's first table.
+
+It shows no extreme value, no figure from a handful of patients, and no rare category's name.
+"""
+
+import math
+
+import numpy as np
+
+from cytodiag.arrays import Bools, Floats, Ints
+from cytodiag.data.dataset import Dataset, Feature
+from cytodiag.stats.intervals import number
+from cytodiag.summary.performance import FEWEST, Summary
+
+SMALLEST_CELL = 5
+MOST_CATEGORIES = 12
+RARE = "(other categories)"
+
+
+def characteristics(dataset: Dataset) -> list[Summary]:
+    """One entry for each feature, with `rows` of quartiles or of counts for each class."""
+    columns = np.ascontiguousarray(dataset.x.T)
+    return [
+        _describe(feature, column, dataset)
+        for feature, column in zip(dataset.schema.features, columns, strict=True)
+    ]
+
+
+def _describe(feature: Feature, column: Floats, dataset: Dataset) -> Summary:
+    present = ~np.isnan(column)
+    values, y, patients = column[present], dataset.y[present], dataset.patients[present]
+    entry = {"feature": feature.name, "missing": len(column) - len(values)}
+    if min(_distinct(patients[y]), _distinct(patients[~y])) < FEWEST:
+        return entry | {"difference": None, "rows": []}
+    if feature.categories:
+        rows = _categories(feature.categories, values.astype(int), y, patients)
+    elif np.all((values == 0) | (values == 1)):
+        rows = [_counts("1", values == 1, y)]
+    else:
+        rows = [_quartiles(values, y)]
+    differences = [row["difference"] for row in rows if row["difference"] is not None]
+    return entry | {"difference": max(differences, key=abs, default=None), "rows": rows}
+
+
+def _quartiles(values: Floats, y: Bools) -> Summary:
+    # Sorting is several times quicker than np.quantile, which counts with thousands of columns.
+    positive, negative = (
+        np.interp(
+            np.array([0.25, 0.5, 0.75]) * (len(part) - 1), np.arange(len(part)), part
+        ).tolist()
+        for part in (np.sort(values[y]), np.sort(values[~y]))
+    )
+    difference = _difference(values, y)
+    return {"category": None, "positive": positive, "negative": negative, "difference": difference}
+
+
+def _categories(labels: tuple[str, ...], codes: Ints, y: Bools, patients: Ints) -> list[Summary]:
+    commonest = np.argsort(-np.bincount(codes), kind="stable")[:MOST_CATEGORIES]
+    shown = [code for code in sorted(commonest) if _distinct(patients[codes == code]) >= FEWEST]
+    rows = [_counts(labels[code], codes == code, y) for code in shown]
+    rest = np.isin(codes, shown, invert=True)
+    return [*rows, _counts(RARE, rest, y)] if rest.any() else rows
+
+
+def _counts(category: str, marked: Bools, y: Bools) -> Summary:
+    cells = {"positive": _cell(marked[y]), "negative": _cell(marked[~y])}
+    difference = None if None in cells.values() else _difference(marked, y)
+    return {"category": category, **cells, "difference": difference}
+
+
+def _cell(marked: Bools) -> list[float] | None:
+    """The count and its share, or None for a count that is small enough to point to someone."""
+    count = int(marked.sum())
+    return None if 0 < count < SMALLEST_CELL else [count, count / len(marked)]
+
+
+def _difference(values: Floats, y: Bools) -> float | None:
+    """The standardised difference: positive less negative, over their average spread."""
+    positive, negative = values[y], values[~y]
+    spread = math.sqrt((positive.var(ddof=1) + negative.var(ddof=1)) / 2)
+    return number((positive.mean() - negative.mean()) / spread) if spread > 0 else None
+
+
+def _distinct(patients: Ints) -> int:
+    return int(np.count_nonzero(np.bincount(patients)))

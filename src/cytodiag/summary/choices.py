@@ -1,0 +1,46 @@
+"""What the folds chose, how much they agreed, and which features mattered."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import stdtrit
+
+from cytodiag.arrays import Floats
+from cytodiag.stats.intervals import corrected_error, estimate, symmetric
+from cytodiag.study.record import Choice
+from cytodiag.summary.performance import Summary
+
+
+def stability(choices: Sequence[Choice]) -> Summary:
+    """In how many folds each setting took each value and each feature was kept, commonest first."""
+    settings: dict[str, Counter[str]] = defaultdict(Counter)
+    for choice in choices:
+        for name, value in choice.settings.items():
+            settings[name][f"{value:.4g}" if isinstance(value, float) else str(value)] += 1
+    selections = [choice.features for choice in choices if choice.features is not None]
+    kept = Counter(name for features in selections for name in features)
+    return {
+        "settings": {name: dict(counts.most_common()) for name, counts in settings.items()},
+        "weights": _weights(choices),
+        "selecting_folds": len(selections),
+        "features": dict(kept.most_common()),
+    }
+
+
+def _weights(choices: Sequence[Choice]) -> Summary:
+    members = dict.fromkeys(name for choice in choices for name in choice.weights)
+    weights = {name: [float(choice.weights.get(name, 0)) for choice in choices] for name in members}
+    return {
+        name: {"mean": float(np.mean(values)), "least": min(values), "most": max(values)}
+        for name, values in sorted(weights.items(), key=lambda item: -sum(item[1]))
+    }
+
+
+def importance(rises: dict[str, Floats]) -> Summary:
+    """Each feature's rise in Brier score when it is shuffled, the largest first."""
+    ranked = {}
+    for name, values in sorted(rises.items(), key=lambda item: -item[1].mean()):
+        margin = stdtrit(len(values) - 1, 0.975) * corrected_error(values)
+        ranked[name] = estimate(values.mean(), symmetric(values.mean(), margin))
+    return ranked

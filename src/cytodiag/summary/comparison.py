@@ -1,0 +1,167 @@
+"""The summary of a comparison. docs/statistics.md explains the methods, docs/report.md the keys."""
+
+from statistics import median
+
+import numpy as np
+
+from cytodiag.arrays import Floats
+from cytodiag.data.dataset import Dataset
+from cytodiag.stats import contrasts, sample_size
+from cytodiag.stats.calibration import log_loss
+from cytodiag.stats.intervals import estimate
+from cytodiag.stats.samples import FoldedSample
+from cytodiag.study.record import Design, HeldOut, Study
+from cytodiag.summary import choices
+from cytodiag.summary.cohort import describe_data
+from cytodiag.summary.performance import (
+    Scored,
+    Summary,
+    by_part,
+    other_prevalences,
+    performance,
+    risk_quality,
+)
+from cytodiag.summary.provenance import provenance
+
+YARDSTICKS = ("reference", "baseline")  # shown below the models, and never the best
+PLANNED = ("auto", "reference")  # named before any result was seen
+
+
+def summarise(study: Study) -> Summary:
+    sample = folded_sample(study)
+    aucs = _fold_aucs(study, sample)
+    models = _models(study, sample, aucs)
+    chosen, scored = models[study.recommended], held_out(study.results[study.recommended], sample)
+    return {
+        "data": describe_data(study.dataset),
+        "design": _design(study, sample),
+        "recommended": study.recommended,
+        "best": next(iter(models)),
+        "models": models,
+        "failures": dict(study.failures),
+        "notes": list(study.notes),
+        "approximations": list(study.approximations),
+        "reference": _reference(study, sample, aucs),
+        "permutation": _permutation(chosen["auc"]["value"], study.permuted_aucs),
+        **risk_quality(scored),
+        "predictive_values": other_prevalences(chosen["operating_point"]),
+        "sample_size": _sample_size(study.dataset, scored.risk),
+        "subgroups": by_part(scored, study.dataset.subgroups),
+        "sites": by_part(scored, study.dataset.sites),
+        "importance": choices.importance(study.importance),
+        "stability": {name: choices.stability(study.results[name].choices) for name in models},
+        "provenance": provenance(study.dataset, study.command, study.versions),
+    }
+
+
+def folded_sample(study: Study) -> FoldedSample:
+    return FoldedSample.of(study.dataset.y, study.dataset.patients, study.folds)
+
+
+def held_out(result: HeldOut, sample: FoldedSample) -> Scored:
+    return Scored(sample, np.asarray(result.risk, float), result.decision, result.uncertain)
+
+
+def _fold_aucs(study: Study, sample: FoldedSample) -> dict[str, Floats]:
+    """Each model's, in the order of the leaderboard."""
+    aucs = {name: sample.fold_aucs(result.risk) for name, result in study.results.items()}
+    # Pooled, the baseline would seem worse than chance: holding out a positive case lowers the
+    # training prevalence.
+    aucs["baseline"] = np.full(len(sample.sizes), 0.5)
+    order = sorted(aucs, key=lambda n: (n == "baseline", n in YARDSTICKS, -aucs[n].mean(), n))
+    return {name: aucs[name] for name in order}
+
+
+def _models(study: Study, sample: FoldedSample, aucs: dict[str, Floats]) -> Summary:
+    skill, rivalry = _skill(sample, aucs), _rivalry(sample, aucs)
+    models = {}
+    for name in aucs:
+        result = study.results[name]
+        entry = performance(held_out(result, sample))
+        entry["operating_point"] = _threshold(result, study.design) | entry["operating_point"]
+        if name == "baseline":
+            entry["auc"] = estimate(0.5, (0.5, 0.5))
+        models[name] = entry | {
+            "beats_no_skill": skill[name] < 0.05 and entry["auc"]["low"] > 0.5,
+            "p_no_skill": skill[name],
+            "tied_with_best": rivalry[name] >= 0.05,
+            "p_best": rivalry[name],
+            "candidates": int(result.candidates),
+        }
+    # The baseline is tested once, so that the two verdicts cannot disagree.
+    best = next(iter(models.values()))
+    models["baseline"] |= {
+        "tied_with_best": not best["beats_no_skill"],
+        "p_best": best["p_no_skill"],
+    }
+    return models
+
+
+def _skill(sample: FoldedSample, aucs: dict[str, Floats]) -> dict[str, float]:
+    """Two-sided in size, like the intervals. Models that were searched through share the risk."""
+    p = {name: min(1.0, 2 * contrasts.no_skill_p(sample, scores)) for name, scores in aucs.items()}
+    searched = {name: p[name] for name in p if name not in (*PLANNED, "baseline")}
+    return p | contrasts.holm(searched)
+
+
+def _rivalry(sample: FoldedSample, aucs: dict[str, Floats]) -> dict[str, float]:
+    best, *others = aucs
+    p = {
+        name: contrasts.auc_difference(sample, aucs[best] - aucs[name])["p"]
+        for name in others
+        if name != "baseline"
+    }
+    return dict.fromkeys(aucs, 1.0) | contrasts.holm(p)
+
+
+def _threshold(result: HeldOut, design: Design) -> Summary:
+    thresholds = [float(choice.threshold) for choice in result.choices]
+    return {
+        "threshold": median(thresholds),
+        "threshold_range": [min(thresholds), max(thresholds)],
+        "target_sensitivity": design.sensitivity,
+        "supported_sensitivity": float(min(c.supported_sensitivity for c in result.choices)),
+        "uncertain_bounds": list(design.uncertain),
+    }
+
+
+def _design(study: Study, sample: FoldedSample) -> Summary:
+    design, sites = study.design, study.dataset.sites
+    return {
+        "folds": len(study.folds) // len(sample.fold_of),
+        "inner_folds": design.inner_folds,
+        "repeats": len(sample.fold_of),
+        "fold_column": sites.column if sites else None,
+        "seed": design.seed,
+        "pooled_auc": sample.pooled,
+    }
+
+
+def _reference(study: Study, sample: FoldedSample, aucs: dict[str, Floats]) -> Summary | None:
+    """The recommended model's scores less the reference's, on the same folds."""
+    if "reference" not in aucs or study.recommended == "reference":
+        return None
+    ours, theirs = (
+        np.square(study.results[name].risk - sample.y) for name in (study.recommended, "reference")
+    )
+    return {
+        "columns": study.dataset.reference.schema.names if study.dataset.reference else [],
+        "auc_difference": contrasts.auc_difference(
+            sample, aucs[study.recommended] - aucs["reference"]
+        ),
+        "brier_difference": sample.mean(ours - theirs),
+    }
+
+
+def _permutation(observed: float, permuted: tuple[float, ...]) -> Summary | None:
+    aucs = [float(value) for value in permuted]
+    return {"aucs": aucs, "p": contrasts.permutation_p(observed, aucs)} if aucs else None
+
+
+def _sample_size(dataset: Dataset, risk: Floats) -> Summary:
+    parameters = sum(max(len(feature.categories) - 1, 1) for feature in dataset.schema.features)
+    prevalence = float(dataset.y.mean())
+    r2 = sample_size.anticipated_r2(prevalence, log_loss(dataset.y, risk))
+    required = sample_size.required_patients(parameters, prevalence, r2)
+    adequate = bool(dataset.patients.max() + 1 >= required)
+    return {"parameters": parameters, "r2": r2, "required": required, "adequate": adequate}

@@ -1,0 +1,66 @@
+"""The points behind the figures. Curves are thinned and risks are binned: no row shows through."""
+
+import numpy as np
+
+from cytodiag.arrays import Bools, Floats
+from cytodiag.stats import ranking, usefulness
+from cytodiag.stats.samples import Sample
+from cytodiag.summary.performance import FEWEST, Scored, Summary
+
+MOST_POINTS = 300
+RISK_EDGES = np.r_[0, 0.01, 0.025, np.arange(1, 20) / 20, 1]
+
+
+def curves(y: Bools, risk: Floats) -> Summary:
+    """ROC, precision-recall and decision curves, with folds and repeats pooled."""
+    y, risk = np.tile(y, len(risk)), risk.ravel()
+    true, false = ranking.positives_at(y, risk, np.unique(risk)[::-1])
+    recall, alarms = true / true[-1], false / false[-1]
+    # Evenly spaced along the ROC curve, which keeps its corners where one class is rare.
+    kept = np.unique(np.searchsorted(recall + alarms, np.linspace(0, 2, MOST_POINTS)))
+    thresholds = _useful_thresholds(risk)
+    return {
+        "false_positive_rate": alarms[kept].tolist(),
+        "sensitivity": recall[kept].tolist(),
+        "precision": (true / (true + false))[kept].tolist(),
+        "thresholds": thresholds.tolist(),
+        "net_benefit": usefulness.decision_curve(y, risk, thresholds).tolist(),
+        "treat_all": usefulness.decision_curve(y, np.ones(len(y)), thresholds).tolist(),
+        "prevalence": float(y.mean()),
+    }
+
+
+def _useful_thresholds(risk: Floats) -> Floats:
+    """Up to a little past the risks that the model gives, and short of 1, where odds explode."""
+    return np.linspace(0, min(0.9, max(0.2, 1.25 * np.quantile(risk, 0.995))), 91)
+
+
+def calibration_bins(scored: Scored) -> list[Summary]:
+    """Mean risk against the observed rate, in bands of risk that each hold enough patients."""
+    sample, risk = scored.sample, scored.risk
+    bands = np.digitize(risk, RISK_EDGES[1:-1])
+    masks = _merged(bands, sample, least=max(2 * FEWEST, min(200, len(sample.y) // 25)))
+    # Whatever made the risks, the outcomes in a band are a plain sample of patients.
+    plain = Sample(sample.y, sample.patients)
+    return [{"risk": float(risk[m].mean()), "observed": plain.rate(sample.y, m)} for m in masks]
+
+
+def _merged(bands: Floats, sample: Sample, least: int) -> list[Bools]:
+    masks, pending = [], np.zeros(bands.shape, bool)
+    for band in np.unique(bands):
+        pending = pending | (bands == band)
+        patients = np.count_nonzero(np.bincount(sample.patients[pending.any(axis=0)]))
+        if min(patients, pending.sum() / len(bands)) >= least:
+            masks.append(pending)
+            pending = np.zeros_like(pending)
+    return [*masks[:-1], masks[-1] | pending] if masks else [pending]
+
+
+def risk_distribution(scored: Scored) -> Summary:
+    """The share of each class in each of twenty bands of risk."""
+    edges, y = np.linspace(0, 1, 21), scored.sample.y
+    shares = {
+        name: (np.histogram(risks, edges)[0] / risks.size).tolist()
+        for name, risks in [("positive", scored.risk[:, y]), ("negative", scored.risk[:, ~y])]
+    }
+    return {"edges": edges.tolist(), **shares}
