@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from cytodiag.arrays import Ints
+import numpy as np
+
+from cytodiag.arrays import Bools, Ints
 
 
 @dataclass(frozen=True)
@@ -11,3 +13,34 @@ class Fold:
     index: int  # under --fold-column, the index into Dataset.sites.labels
     train: Ints  # positions in the Dataset
     test: Ints
+
+
+def seed_for(*path: int) -> int:
+    """A seed of its own for each unit of work, so that no result depends on the order of work."""
+    return int(np.random.SeedSequence([len(path), *path]).generate_state(1)[0] >> 1)
+
+
+def class_patients(y: Bools, patients: Ints) -> tuple[int, int]:
+    """How many patients have a negative row, and how many a positive one."""
+    negative, positive = (np.count_nonzero(np.bincount(patients[rows])) for rows in (~y, y))
+    return int(negative), int(positive)
+
+
+def deal(y: Bools, patients: Ints, folds: int, seed: int) -> Ints:
+    """Each row's fold. Patients are dealt out in turn, ordered by class and by number of rows."""
+    _, patient, sizes = np.unique(patients, return_inverse=True, return_counts=True)
+    positives = np.bincount(patient, y)
+    # Patients with rows of both classes go in the middle, so that each class is dealt in one run.
+    kind = (positives > 0).astype(int) + (positives == sizes)
+    shuffled = np.random.default_rng(seed).random(len(sizes))
+    order = np.lexsort((shuffled, np.log2(sizes).round(), kind))
+    fold_of = np.empty(len(sizes), np.intp)
+    fold_of[order] = np.arange(len(sizes)) % folds
+    return fold_of[patient]
+
+
+def split(rows: Ints, fold_of: Ints, repeat: int = 0) -> list[Fold]:
+    return [
+        Fold(repeat, int(index), rows[fold_of != index], rows[fold_of == index])
+        for index in np.unique(fold_of)
+    ]

@@ -1,0 +1,52 @@
+"""Any scikit-learn classifier as a family, for comparing only: its state is no plain data."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from cytodiag.arrays import Floats
+from cytodiag.errors import InputError
+from cytodiag.families.family import Batch, Family, Grid, State
+from cytodiag.families.settings import Setting
+from cytodiag.numerics.logodds import log_odds
+
+
+def adapt(name: str, estimator: Any, grid: Grid) -> Family:
+    scores = hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")
+    if isinstance(estimator, type) or not (scores and hasattr(estimator, "get_params")):
+        raise InputError(
+            f"The model {name!r} must be a scikit-learn classifier object "
+            "with predict_proba or decision_function."
+        )
+    settings = {
+        key: Setting(value, _anything, "anything") for key, value in estimator.get_params().items()
+    }
+    tuned = {key for block in grid if isinstance(block, Mapping) for key in block} & set(settings)
+    return Family(name, partial(_fit, estimator, tuned), _score, settings, grid, holds_rows=True)
+
+
+def _anything(value: Any) -> bool:
+    return True
+
+
+def _fit(estimator: Any, tuned: set[str], x: Floats, y: Floats, batch: Batch, seed: int) -> State:
+    fitted = []
+    for candidate in batch:
+        own = clone(estimator).set_params(**{k: clone(candidate[k], safe=False) for k in tuned})
+        unseeded = [k for k, v in own.get_params().items() if "random_state" in k and v is None]
+        fitted.append(own.set_params(**dict.fromkeys(unseeded, seed)).fit(x, y.astype(int)))
+    return {"estimators": fitted}
+
+
+def _score(state: State, x: Floats, batch: Batch) -> Floats:
+    return np.array(
+        [
+            estimator.decision_function(x)
+            if hasattr(estimator, "decision_function")
+            else log_odds(estimator.predict_proba(x)[:, 1], 1, prior=1e-4)
+            for estimator in state["estimators"]
+        ]
+    )

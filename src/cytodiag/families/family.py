@@ -1,0 +1,51 @@
+"""What a kind of classifier must provide."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from cytodiag.arrays import Floats, Ints
+from cytodiag.families.settings import Setting
+
+Candidate = dict[str, Any]  # a value for each setting
+Batch = Sequence[Candidate]  # candidates that differ only in the family's shared settings
+State = dict[str, Any]  # arrays, in dicts and lists
+Grid = Sequence[Mapping[str, Any]]  # each mapping stands for all combinations of its values
+
+
+@dataclass(frozen=True)
+class Column:
+    """An input column as the user knows it: its value is `encoded * spread + centre`."""
+
+    name: str
+    centre: float = 0.0
+    spread: float = 1.0
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    # (x, y as 0.0 and 1.0, batch, seed) -> the fitted state of the whole batch.
+    fit: Callable[[Floats, Floats, Batch, int], State]
+    # (state, x, batch) -> (candidates, rows) on about the scale of log odds; above 0 is positive.
+    score: Callable[[State, Floats, Batch], Floats]
+    settings: Mapping[str, Setting]
+    grid: Grid
+    shared: tuple[str, ...] = ()  # one fit serves every value of these
+    holds_rows: bool = False  # whether the state can contain a patient's row
+    most_rows: int | None = None  # larger training sets are sampled down to this
+    # For a family that applies `features` itself: the state of one candidate -> the columns kept.
+    selected: Callable[[State], Ints] | None = None
+    # (state of one candidate, its columns, its calibration as (intercept, slope)) -> text.
+    describe: Callable[[State, Sequence[Column], tuple[float, float]], str] | None = None
+
+
+Item = TypeVar("Item")
+
+
+def places_by(items: Iterable[Item], key: Callable[[Item], Hashable]) -> dict[Any, list[int]]:
+    """The positions of the items that share each key, in order of first appearance."""
+    places: dict[Any, list[int]] = {}
+    for place, item in enumerate(items):
+        places.setdefault(key(item), []).append(place)
+    return places

@@ -1,0 +1,57 @@
+"""A random forest, with best or random cuts. One forest serves every stopping size."""
+
+import numpy as np
+
+from cytodiag.arrays import Floats
+from cytodiag.families.family import Batch, Family, State
+from cytodiag.families.settings import count, one_of, positive, scaling
+from cytodiag.numerics.bins import MOST_BINS
+from cytodiag.numerics.growing import Rules, grow_trees
+from cytodiag.numerics.logodds import log_odds
+from cytodiag.numerics.trees import LEAF, sum_leaves
+
+MOST_LEAVES = 1000  # in a tree; on a large table the leaves grow to keep to this
+
+
+def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
+    given, columns = batch[0], x.shape[1]
+    tries = np.sqrt(columns) if given["columns"] == "sqrt" else given["columns"] * columns
+    random_cuts = given["cuts"] == "random"
+    rules = Rules(
+        trees=given["trees"],
+        depth=64,
+        tries=max(1, round(tries)),
+        leaf_weight=float(max(given["leaf"], len(x) // MOST_LEAVES)),
+        penalty=0.0,
+        random_cuts=random_cuts,
+        row_share=1.0 if random_cuts else 0.0,  # random cuts vary enough without a bootstrap
+        rate=0.0,
+        start=0.0,
+    )
+    return grow_trees(x, y, given["bins"], rules, seed)
+
+
+def score(state: State, x: Floats, batch: Batch) -> Floats:
+    votes = np.empty((len(batch), len(x)))
+    for place, candidate in enumerate(batch):
+        column = np.where(state["weight"] < candidate["split"], LEAF, state["column"])
+        votes[place] = sum_leaves({**state, "column": column}, state["value"], state["roots"], x)
+    return log_odds(votes, len(state["roots"]), prior=0.5)
+
+
+FAMILY = Family(
+    "forest",
+    fit,
+    score,
+    settings={
+        "trees": count(200, most=5000),
+        "leaf": count(3),
+        "split": count(2),
+        "cuts": one_of("best", "random"),
+        "columns": positive("sqrt", most=1, word="sqrt"),
+        "bins": count(32, least=2, most=MOST_BINS),
+        "scaling": scaling("none"),
+    },
+    grid=[{"cuts": ["best", "random"], "split": [2, 20, 60]}],
+    shared=("split",),
+)

@@ -1,0 +1,56 @@
+"""Ridge logistic regression by Newton's method. Each penalty starts from the last one's fit."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cytodiag.arrays import Floats
+from cytodiag.families.family import Batch, Column, Family, State
+from cytodiag.families.settings import positive
+from cytodiag.numerics.regression import penalised_logistic
+
+
+def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
+    axes = None
+    if x.shape[1] > len(x):  # the weights lie in the span of the rows, which is then far smaller
+        values, vectors = np.linalg.eigh(x @ x.T)
+        real = values > 1e-12 * max(values[-1], 1)
+        axes = (vectors[:, real] / np.sqrt(values[real])).T @ x
+        x = x @ axes.T
+    design = np.column_stack([np.ones(len(x)), x])
+    penalised = np.arange(design.shape[1]) > 0
+    fits = np.empty((len(batch), design.shape[1]))
+    start = np.zeros(design.shape[1])
+    for place in np.argsort([candidate["C"] for candidate in batch]):
+        start = fits[place] = penalised_logistic(design, y, penalised / batch[place]["C"], start)
+    weights = fits[:, 1:] if axes is None else fits[:, 1:] @ axes
+    return {"intercept": fits[:, :1], "weights": weights}
+
+
+def score(state: State, x: Floats, batch: Batch) -> Floats:
+    return state["intercept"] + state["weights"] @ x.T
+
+
+def describe(state: State, columns: Sequence[Column], calibration: tuple[float, float]) -> str:
+    """The calibrated equation in the user's units, with the odds ratio for one unit more."""
+    shift, slope = calibration
+    weights = slope * state["weights"][0] / [column.spread for column in columns]
+    intercept = shift + slope * state["intercept"][0, 0] - weights @ [c.centre for c in columns]
+    width = max(len(column.name) for column in columns)
+    with np.errstate(over="ignore"):
+        terms = [
+            f"  {weight:+13.6g} * {column.name:<{width}}  odds ratio {np.exp(weight):.4g}"
+            for weight, column in zip(weights, columns, strict=True)
+        ]
+    return "\n".join([f"log odds = {intercept:.6g}", *terms])
+
+
+FAMILY = Family(
+    "logistic",
+    fit,
+    score,
+    settings={"C": positive(1.0)},
+    grid=[{"C": [float(f"{c:.3g}") for c in np.logspace(-3, 2, 10)]}],
+    shared=("C",),
+    describe=describe,
+)

@@ -1,0 +1,85 @@
+"""Gad's SVM-Kmeans: k-means, then chi-square selection, then an RBF SVM.
+
+The paper can be read in two ways. With `reading="membership"` a row's cluster joins its features;
+with `"centres"` the SVM trains on each class's cluster centres.
+"""
+
+import numpy as np
+
+from cytodiag.arrays import Floats, Ints
+from cytodiag.families import svm
+from cytodiag.families.family import Batch, Family, State, places_by
+from cytodiag.families.settings import FEATURES, count, one_of, positive, scaling
+from cytodiag.numerics.chi_square import best_columns, rank_columns
+from cytodiag.numerics.kmeans import kmeans, nearest_centre
+
+
+def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
+    ranking, clusters = rank_columns(x, y), batch[0]["k"]
+    state: State = {}
+    if batch[0]["reading"] == "membership":
+        state["centres"] = kmeans(x, clusters, seed)
+    else:
+        centres = [kmeans(x[y == label], clusters, seed) for label in (0, 1)]
+        x, y = np.vstack(centres), np.repeat([0.0, 1.0], [len(part) for part in centres])
+    membership = _membership(state, x)
+    state["machines"], state["columns"] = [], []
+    for places, machines in _machine_batches(batch):
+        columns = best_columns(ranking, batch[places[0]]["features"])
+        state["columns"].append(columns)
+        state["machines"].append(svm.fit(_inputs(x, columns, membership), y, machines, seed))
+    return state
+
+
+def score(state: State, x: Floats, batch: Batch) -> Floats:
+    membership, scores = _membership(state, x), np.empty((len(batch), len(x)))
+    for (places, machines), columns, machine in zip(
+        _machine_batches(batch), state["columns"], state["machines"], strict=True
+    ):
+        scores[places] = svm.score(machine, _inputs(x, columns, membership), machines)
+    return scores
+
+
+def _machine_batches(batch: Batch) -> list[tuple[list[int], Batch]]:
+    """The candidates that keep the same features, as batches for the SVM."""
+    groups = places_by(batch, lambda candidate: repr(candidate["features"])).values()
+    return [(places, [batch[at] | {"kernel": "rbf"} for at in places]) for places in groups]
+
+
+def _membership(state: State, x: Floats) -> Floats:
+    """One indicator for each cluster; no column under the other reading."""
+    if "centres" not in state:
+        return np.empty((len(x), 0))
+    return np.eye(len(state["centres"]))[nearest_centre(x, state["centres"])]
+
+
+def _inputs(x: Floats, columns: Ints, membership: Floats) -> Floats:
+    return np.hstack([x[:, columns], membership])
+
+
+FAMILY = Family(
+    "svm-kmeans",
+    fit,
+    score,
+    settings={
+        "reading": one_of("membership", "centres"),
+        "k": count(2, most=1000),
+        "features": FEATURES,
+        "C": positive(10.0),
+        "gamma": positive("scale", word="scale"),
+        "scaling": scaling("minmax"),
+    },
+    grid=[
+        {
+            "reading": ["membership", "centres"],
+            "k": [2, 4, 5, 6, 8],
+            "features": [0.33, 0.67, "all"],
+            "C": [1, 10, 100],
+            "gamma": [0.03, 0.3],
+        }
+    ],
+    shared=("features", "C", "gamma"),
+    holds_rows=True,
+    most_rows=1000,
+    selected=lambda state: state["columns"][0],
+)

@@ -1,0 +1,37 @@
+"""Platt's sigmoid calibration, for many candidates at once."""
+
+import numpy as np
+
+from cytodiag.arrays import Bools, Floats
+from cytodiag.numerics.logodds import expit, log_loss
+
+# A weak pull of the slope towards 1. It keeps scores that barely vary from being blown up.
+SLOPE_PRIOR = 0.1
+LEAST_SLOPE = 0.01  # calibration may flatten a model's scores but never reverse them
+MOST_STEPS = 50
+
+
+def calibrate(scores: Floats, y: Bools) -> tuple[Floats, Floats, Floats]:
+    """For each line of (candidates, rows) scores: its intercept, its slope and the loss left."""
+    positives, negatives = y.sum(), (~y).sum()
+    target = np.where(y, (positives + 1) / (positives + 2), 1 / (negatives + 2))
+    mean = scores.mean(axis=1)
+    centred = scores - mean[:, None]
+    # Newton's method does not overshoot from a flat start, where the curvature is at its largest.
+    intercept, slope = np.full(len(scores), np.log(positives / negatives)), np.zeros(len(scores))
+    for _ in range(MOST_STEPS):
+        risk = expit(intercept[:, None] + slope[:, None] * centred)
+        error, weight = risk - target, risk * (1 - risk)
+        total, moment = weight.sum(axis=1), np.vecdot(weight, centred)
+        bend = np.vecdot(weight * centred, centred) + SLOPE_PRIOR - moment**2 / total
+        level = error.sum(axis=1)
+        tilt = np.vecdot(error, centred) + SLOPE_PRIOR * (slope - 1) - moment * level / total
+        turn = np.maximum(slope - tilt / bend, LEAST_SLOPE) - slope
+        shift = -(level + moment * turn) / total
+        # One far outlier can still throw a step, so none moves a typical row very far.
+        damping = np.maximum(1, (np.abs(shift) + np.abs(turn) * np.sqrt(bend / total)) / 2)
+        intercept, slope = intercept + shift / damping, slope + turn / damping
+        if (shift**2 * total + turn**2 * bend).max() < 1e-6:
+            break
+    loss = log_loss(intercept[:, None] + slope[:, None] * centred, target)
+    return intercept - slope * mean, slope, loss + SLOPE_PRIOR * (slope - 1) ** 2 / 2

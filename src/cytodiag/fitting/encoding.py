@@ -1,0 +1,152 @@
+"""From a table's features to the full, scaled matrix that a family takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+import numpy as np
+
+from cytodiag.arrays import Floats, Ints
+from cytodiag.data.dataset import Feature
+from cytodiag.families.family import Column
+from cytodiag.numerics.compiled import checked_kernel
+
+# Rank scaling follows these quantiles, and is flat beyond the first and the last.
+_NORMAL_SCORES = np.linspace(-2.5, 2.5, 17)
+_QUANTILES = np.array([NormalDist().cdf(score) for score in _NORMAL_SCORES])
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Arrays of one entry for each column that comes out, unless a comment says otherwise."""
+
+    source: Ints  # the feature that it is made from
+    category: Ints  # the category that it indicates, or -1
+    rated: Ints  # the columns in which a category stands for its share of positives
+    rates: Floats  # (rated, categories)
+    knots: Floats  # (2, columns, knots): values and their normal scores, under rank scaling
+    fill: Floats  # for a missing cell
+    centre: Floats
+    spread: Floats
+
+    def __call__(self, x: Floats) -> Floats:
+        return self._finish(self._expand(x))
+
+    def _expand(self, x: Floats) -> Floats:
+        out = x.take(self.source, axis=1)
+        if (indicators := np.flatnonzero(self.category >= 0)).size:
+            codes = out[:, indicators]
+            out[:, indicators] = np.where(
+                np.isnan(codes), codes, codes == self.category[indicators]
+            )
+        for column, rates in zip(self.rated, self.rates, strict=True):
+            known = out[:, column] < len(rates)
+            out[known, column] = rates[out[known, column].astype(np.intp)]
+            out[~known, column] = np.nan
+        if self.knots.size:
+            _interpolate(out, self.knots)
+        return out
+
+    def _finish(self, out: Floats) -> Floats:
+        np.copyto(out, self.fill, where=np.isnan(out))
+        out -= self.centre
+        out /= self.spread
+        return out
+
+    def columns(self, features: Sequence[Feature]) -> list[Column]:
+        """What each column is called, and how to get back to the user's units."""
+        columns = []
+        for at, (source, category) in enumerate(zip(self.source, self.category, strict=True)):
+            feature = features[source]
+            name = f"{feature.name} = {feature.categories[category]}" if category >= 0 else None
+            name = f"[{name}]" if name else feature.name
+            name = f"rate({name})" if at in self.rated else name
+            name = f"normal score({name})" if self.knots.size else name
+            columns.append(Column(name, self.centre[at], self.spread[at]))
+        return columns
+
+
+def fit_encoder(
+    x: Floats, y: Floats, categorical: Ints, scaling: str, categories: str
+) -> tuple[Encoder, Floats]:
+    """The encoder and its own training rows, encoded. `categorical` lists feature numbers."""
+    encoder = _layout(x, y, categorical, one_hot=categories == "one-hot")
+    out = encoder._expand(x)
+    if scaling == "rank":
+        encoder = replace(encoder, knots=_knots(out))
+        _interpolate(out, encoder.knots)
+    missing = np.isnan(out)
+    out[missing] = 0
+    fill = out.sum(axis=0) / np.maximum(len(out) - missing.sum(axis=0), 1)
+    low = np.where(missing, np.inf, out).min(axis=0) if missing.any() else out.min(axis=0)
+    fill = np.where(((out == low) | missing).all(axis=0) & np.isfinite(low), low, fill)  # exact
+    np.copyto(out, fill, where=missing)
+    centre, spread = _scale(out, fill, scaling, encoder.category >= 0)
+    encoder = replace(encoder, fill=fill, centre=centre, spread=spread)
+    return encoder, encoder._finish(out)
+
+
+def _layout(x: Floats, y: Floats, categorical: Ints, one_hot: bool) -> Encoder:
+    """Which columns come out. Only the categories in these rows count."""
+    widths, shown, rates = np.ones(x.shape[1], np.intp), {}, []
+    for feature in categorical:
+        known = ~np.isnan(x[:, feature])
+        codes = x[known, feature].astype(np.intp)
+        counts = np.bincount(codes)
+        if one_hot:
+            seen = np.flatnonzero(counts) if len(codes) else np.zeros(1, np.intp)
+            shown[feature] = seen[1:] if len(seen) == 2 else seen
+            widths[feature] = len(shown[feature])
+        else:
+            rates.append((np.bincount(codes, y[known]) + y.mean()) / (counts + 1))
+    source = np.repeat(np.arange(x.shape[1]), widths)
+    category = np.full(len(source), -1)
+    for feature, seen in shown.items():
+        category[source == feature] = seen
+    table = np.full((len(rates), max(map(len, rates), default=0)), y.mean())
+    for line, own in zip(table, rates, strict=True):
+        line[: len(own)] = own
+    none = np.empty(0)
+    rated = np.asarray(() if one_hot else categorical, np.intp)
+    return Encoder(source, category, rated, table, none, none, none, none)
+
+
+def _knots(x: Floats) -> Floats:
+    ordered = np.sort(x.T.copy())  # missing values go last
+    known = (~np.isnan(ordered)).sum(axis=1, keepdims=True)
+    places = (_QUANTILES * np.maximum(known - 1, 0)).round().astype(np.intp)
+    values = np.nan_to_num(np.take_along_axis(ordered, places, axis=1))
+    # A value that spans several quantiles takes their mean score, weighted by normal density.
+    same = (values[:, :, None] == values[:, None, :]) * np.exp(-(_NORMAL_SCORES**2) / 2)
+    return np.array([values, same @ _NORMAL_SCORES / same.sum(axis=2)])
+
+
+@checked_kernel
+def _interpolate(x: Floats, knots: Floats) -> None:
+    """np.interp for all columns at once, in place."""
+    last = knots.shape[2] - 1
+    for row in range(x.shape[0]):
+        for column in range(x.shape[1]):
+            value = x[row, column]
+            if value == value:
+                passed = 0
+                for knot in range(last + 1):
+                    passed += knots[0, column, knot] <= value
+                below, above = max(passed - 1, 0), min(passed, last)
+                span = knots[0, column, above] - knots[0, column, below]
+                share = (value - knots[0, column, below]) / span if span else 0.0
+                rise = knots[1, column, above] - knots[1, column, below]
+                x[row, column] = knots[1, column, below] + share * rise
+
+
+def _scale(x: Floats, mean: Floats, scaling: str, indicators: Ints) -> tuple[Floats, Floats]:
+    if scaling == "none":
+        return np.zeros(x.shape[1]), np.ones(x.shape[1])
+    if scaling == "minmax":
+        centre, spread = x.min(axis=0), np.ptp(x, axis=0)
+    else:
+        gaps = x - mean
+        centre, spread = mean, np.sqrt(np.einsum("ij,ij->j", gaps, gaps) / len(x))
+        # Standardising would make a rare category the loudest column.
+        spread[indicators] = 0.5
+    return centre, np.where(spread > 0, spread, 1.0)

@@ -1,0 +1,102 @@
+"""Encoding, feature selection and a family, fitted together on some rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cytodiag.arrays import Floats, Ints
+from cytodiag.data.dataset import Dataset
+from cytodiag.families.family import Batch, Candidate, Family, State, places_by
+from cytodiag.fitting.encoding import Encoder, fit_encoder
+from cytodiag.numerics.chi_square import best_columns, rank_columns
+
+BLOCK_ROWS = 1024  # scored at a time, which bounds the size of a distance matrix
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    family: Family
+    batch: Batch
+    encoder: Encoder
+    columns: Ints | None  # the encoded columns that selection kept
+    state: State
+
+    def score(self, x: Floats) -> Floats:
+        """(candidates, rows)."""
+        scores = np.empty((len(self.batch), len(x)))
+        for start in range(0, len(x), BLOCK_ROWS):
+            block = _keep(self.encoder(x[start : start + BLOCK_ROWS]), self.columns)
+            scores[:, start : start + BLOCK_ROWS] = self.family.score(self.state, block, self.batch)
+        return scores
+
+    def selected_features(self) -> Ints | None:
+        """The numbers of the features that a single candidate kept, if it selected any."""
+        columns = self.family.selected(self.state) if self.family.selected else self.columns
+        selects = columns is not None and len(columns) < len(self.encoder.source)
+        return np.unique(self.encoder.source[columns]) if selects else None
+
+
+def fit_pipelines(
+    family: Family,
+    candidates: Sequence[Candidate],
+    x: Floats,
+    y: Floats,
+    categorical: Ints,
+    seed: int,
+) -> Iterator[tuple[list[int], Pipeline]]:
+    """Fit all candidates, in batches that share work. Yields each batch's places and its fit."""
+    y = y.astype(float)
+    encoded, rankings = {}, {}
+    for places in places_by(candidates, lambda c: _unshared(family, c)).values():
+        batch = [candidates[place] for place in places]
+        way = batch[0]["scaling"], batch[0]["categories"]
+        if way not in encoded:
+            encoded[way] = fit_encoder(x, y, categorical, *way)
+        encoder, matrix = encoded[way]
+        columns = None
+        if batch[0]["features"] != "all" and not family.selected:
+            if way not in rankings:
+                rankings[way] = rank_columns(matrix, y)
+            columns = best_columns(rankings[way], batch[0]["features"])
+        state = family.fit(_keep(matrix, columns), y, batch, seed)
+        yield places, Pipeline(family, batch, encoder, columns, state)
+
+
+def fit_pipeline(
+    family: Family, candidate: Candidate, x: Floats, y: Floats, categorical: Ints, seed: int
+) -> Pipeline:
+    return next(fit_pipelines(family, [candidate], x, y, categorical, seed))[1]
+
+
+def score_candidates(
+    family: Family,
+    candidates: Sequence[Candidate],
+    dataset: Dataset,
+    train: Ints,
+    test: Ints,
+    seed: int,
+) -> Floats:
+    """Fit on `train` and score `test`: (candidates, test rows)."""
+    scores, held_out = np.empty((len(candidates), len(test))), dataset.x[test]
+    x, y = dataset.x[train], dataset.y[train]
+    for places, pipeline in fit_pipelines(family, candidates, x, y, categorical(dataset), seed):
+        scores[places] = pipeline.score(held_out)
+    return scores
+
+
+def categorical(dataset: Dataset) -> Ints:
+    return np.flatnonzero([bool(feature.categories) for feature in dataset.schema.features])
+
+
+def _unshared(family: Family, candidate: Candidate) -> tuple[object, ...]:
+    """What candidates must have in common to be fitted together. The type tells 1 from 1.0."""
+    return tuple(
+        repr(value) if isinstance(value, int | float | str | tuple) else id(value)
+        for name, value in candidate.items()
+        if name not in family.shared
+    )
+
+
+def _keep(matrix: Floats, columns: Ints | None) -> Floats:
+    return matrix if columns is None else matrix.take(columns, axis=1)

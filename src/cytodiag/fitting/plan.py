@@ -1,0 +1,102 @@
+"""What tuning will do with a set of training rows, decided from their number before any fit."""
+
+from dataclasses import dataclass, replace
+from math import ceil
+
+import numpy as np
+
+from cytodiag.arrays import Bools, Ints
+from cytodiag.data.dataset import Dataset
+from cytodiag.families.family import Family
+from cytodiag.fitting.folds import Fold, class_patients, deal, seed_for, split
+from cytodiag.fitting.search import Search
+
+ENOUGH_PATIENTS = 600  # of the rarer class, held out; more would barely change any choice
+MOST_HELD_OUT = 10_000  # rows, unless the rarer class needs more
+MOST_TUNING_ROWS = 30_000
+MOST_CELLS, SCREENED_COLUMNS = 5_000_000, 500  # a larger table keeps this many columns
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All families tune on the same inner folds, so that their predictions can be combined."""
+
+    train: Ints  # positions in the Dataset
+    inner: tuple[Fold, ...]
+    seed: int
+    approximations: tuple[str, ...] = ()
+
+    @property
+    def held_out(self) -> Ints:
+        return np.concatenate([fold.test for fold in self.inner])
+
+
+def make_plan(dataset: Dataset, train: Ints, inner_folds: int, seed: int) -> Plan:
+    y, patients = dataset.y[train], dataset.patients[train]
+    rarer = min(class_patients(y, patients))
+    folds = min(inner_folds, rarer)
+    inner = split(train, deal(y, patients, folds, seed))
+    needed = ceil(folds * ENOUGH_PATIENTS / rarer)
+    if needed >= folds:
+        return Plan(train, tuple(inner), seed)
+    most = max(MOST_HELD_OUT, ceil(len(train) * ENOUGH_PATIENTS / rarer))
+    inner = [
+        replace(fold, test=_sample(fold.test, dataset.y, _shares(dataset.y[fold.test], most), seed))
+        for fold in inner[:needed]
+    ]
+    note = (
+        f"Tuning, calibration and the threshold used only as much of the {folds} inner folds as "
+        f"holds out at least {ENOUGH_PATIENTS} patients of each class."
+    )
+    return Plan(train, tuple(inner), seed, (note,))
+
+
+def fit_to_size(search: Search, plan: Plan, dataset: Dataset) -> tuple[Search, Plan]:
+    """One family's own search and plan: fewer rows or columns where all would take too long."""
+    search, notes = _screen(search, len(plan.train), dataset.x.shape[1])
+    plan = _thin(search.family, plan, dataset.y)
+    return search, replace(plan, approximations=plan.approximations + notes)
+
+
+def _screen(search: Search, rows: int, columns: int) -> tuple[Search, tuple[str, ...]]:
+    chooses = "features" in search.tuned or search.family.name == "baseline"
+    if chooses or columns <= SCREENED_COLUMNS or rows * columns <= MOST_CELLS:
+        return search, ()
+    candidates = tuple(c | {"features": SCREENED_COLUMNS} for c in search.candidates)
+    note = f"Each fit kept the {SCREENED_COLUMNS} columns with the highest chi-square in its rows."
+    return replace(search, candidates=candidates), (note,)
+
+
+def _thin(family: Family, plan: Plan, y: Bools) -> Plan:
+    most = family.most_rows or MOST_TUNING_ROWS
+    smallest = min((fold.train for fold in plan.inner), key=len)
+    if len(smallest) <= most:
+        return plan
+    train, seed = plan.train, seed_for(plan.seed, 1)
+    if family.most_rows:
+        # The final fit gets the same counts as the inner ones, so their calibration holds for it.
+        quotas = _balanced(y[smallest], most)
+        train = _sample(train, y, quotas, seed)
+        note = f"{family.name} was fitted on a sample of {most:,} training rows."
+    else:
+        quotas = _shares(y[smallest], most)
+        note = f"Tuning used a sample of {most:,} training rows; the final fit used all."
+    inner = tuple(replace(f, train=_sample(f.train, y, quotas, seed)) for f in plan.inner)
+    return Plan(train, inner, plan.seed, (*plan.approximations, note))
+
+
+def _shares(y: Bools, size: int) -> tuple[int, int]:
+    """Rows of each class that keep the prevalence."""
+    return ceil(size * (1 - y.mean())), ceil(size * y.mean())
+
+
+def _balanced(y: Bools, size: int) -> tuple[int, int]:
+    """Rows of each class, as nearly equal as the rarer one allows: its rows tell the most."""
+    positives = int(np.clip(size // 2, size - (~y).sum(), y.sum()))
+    return size - positives, positives
+
+
+def _sample(rows: Ints, y: Bools, quotas: tuple[int, int], seed: int) -> Ints:
+    shuffled = np.random.default_rng(seed).permutation(rows)
+    kept = [shuffled[y[shuffled] == label][:quota] for label, quota in enumerate(quotas)]
+    return np.sort(np.concatenate(kept))

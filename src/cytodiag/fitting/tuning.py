@@ -1,0 +1,48 @@
+"""Choosing a family's settings on inner folds, and fitting the winner."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cytodiag.arrays import Floats
+from cytodiag.data.dataset import Dataset
+from cytodiag.fitting.calibration import calibrate
+from cytodiag.fitting.pipeline import Pipeline, categorical, fit_pipeline, score_candidates
+from cytodiag.fitting.plan import Plan, fit_to_size
+from cytodiag.fitting.search import Search
+
+
+@dataclass(frozen=True)
+class Member:
+    """One family with its chosen settings, fitted and calibrated."""
+
+    pipeline: Pipeline
+    intercept: float
+    slope: float
+
+    def log_odds(self, x: Floats) -> Floats:
+        return self.intercept + self.slope * self.pipeline.score(x)[0]
+
+
+@dataclass(frozen=True)
+class Tuned:
+    member: Member
+    held_out: Floats  # its log odds for Plan.held_out, from the inner fits
+    approximations: tuple[str, ...]
+
+
+def tune(search: Search, plan: Plan, dataset: Dataset) -> Tuned:
+    """The winner has the lowest inner log loss once calibrated. It sees only `plan.train`."""
+    search, plan = fit_to_size(search, plan, dataset)
+    family, candidates, seed = search.family, search.candidates, plan.seed
+    scores = np.hstack(
+        [score_candidates(family, candidates, dataset, f.train, f.test, seed) for f in plan.inner]
+    )
+    if not np.isfinite(scores).all():
+        raise FloatingPointError("some of its scores were not finite")
+    intercepts, slopes, losses = calibrate(scores, dataset.y[plan.held_out])
+    best = int(losses.round(6).argmin())
+    x, y = dataset.x[plan.train], dataset.y[plan.train]
+    pipeline = fit_pipeline(family, candidates[best], x, y, categorical(dataset), seed)
+    member = Member(pipeline, float(intercepts[best]), float(slopes[best]))
+    return Tuned(member, member.intercept + member.slope * scores[best], plan.approximations)

@@ -1,0 +1,59 @@
+"""Cutting columns into bins of about equal counts."""
+
+import numpy as np
+
+from cytodiag.arrays import Floats, Ints
+from cytodiag.numerics.compiled import checked_kernel, kernel
+
+MOST_BINS = 255
+
+
+def bin_edges(x: Floats, bins: int) -> Floats:
+    """(columns, bins - 1), padded with infinity. A column with few values gets a bin for each."""
+    edges = np.full((x.shape[1], bins - 1), np.inf)
+    _place_edges(np.sort(x.T.copy()), edges)
+    return edges
+
+
+def bin_codes(x: Floats, edges: Floats) -> Ints:
+    """(columns, rows): how many of its column's edges lie below each value."""
+    codes = np.empty((x.shape[1], len(x)), np.uint8)
+    _find_bins(np.ascontiguousarray(x), edges, codes)
+    return codes
+
+
+def class_counts(codes: Ints, y: Floats, bins: int) -> Ints:
+    """(2, columns, bins): the negative and the positive rows in each bin."""
+    columns = len(codes)
+    cells = (y.astype(np.intp) * columns + np.arange(columns)[:, None]) * bins + codes
+    return np.bincount(cells.ravel(), minlength=2 * columns * bins).reshape(2, columns, bins)
+
+
+@kernel
+def _place_edges(ordered: Floats, edges: Floats) -> None:
+    rows, most = ordered.shape[1], edges.shape[1]
+    for column in range(ordered.shape[0]):
+        values = ordered[column]
+        gaps = 0
+        for row in range(1, rows):
+            gaps += values[row] > values[row - 1]
+        placed = start = 0
+        for row in range(1, rows):
+            if placed < most and values[row] > values[row - 1]:
+                full = (row - start) * (most + 1 - placed) >= rows - start
+                if full or gaps <= most - placed:
+                    edges[column, placed] = (values[row - 1] + values[row]) / 2
+                    placed, start = placed + 1, row
+                gaps -= 1
+
+
+@checked_kernel
+def _find_bins(x: Floats, edges: Floats, codes: Ints) -> None:
+    for row in range(x.shape[0]):
+        for column in range(x.shape[1]):
+            low, span = 0, edges.shape[1] + 1
+            while span > 1:
+                half = span >> 1
+                low += half * (edges[column, low + half - 1] < x[row, column])
+                span -= half
+            codes[column, row] = low

@@ -1,0 +1,33 @@
+"""How inner loops are compiled, and two helpers that let them use vector instructions."""
+
+import numpy as np
+from numba import njit
+
+# Kernels release the GIL, so threads run them side by side, and are compiled once for each install.
+kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+# For kernels that follow indices from a model file, which may be anything.
+checked_kernel = njit(cache=True, nogil=True, boundscheck=True)
+# For small functions that only kernels call.
+inlined = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, forceinline=True)
+
+INDEX_BITS = (1 << 24) - 1
+
+
+@inlined
+def exp(z: float) -> float:
+    """e**z to nine digits, with z clipped to 40 either way. Unlike math.exp it vectorises."""
+    t = min(max(z, -40.0), 40.0) / 256
+    e = 1 + t * (
+        1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24 + t * (1 / 120 + t * (1 / 720 + t / 5040)))))
+    )
+    for _ in range(8):
+        e *= e
+    return e
+
+
+@inlined
+def tagged(value: float, index: int) -> int:
+    """An integer that sorts like `value` and ends in `index`: its maximum is a vector argmax."""
+    bits = np.float64(value).view(np.int64)
+    ordered = bits ^ ((bits >> 63) & 0x7FFFFFFFFFFFFFFF)
+    return (ordered & ~INDEX_BITS) | index  # type: ignore[return-value]
