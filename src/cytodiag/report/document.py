@@ -111,8 +111,6 @@ def _environment() -> jinja2.Environment:
         loader=jinja2.PackageLoader("cytodiag.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
         finalize=lambda value: plain(value) if type(value) is str else value,
     )
     environment.globals.update(findings=findings, n=numbers, cohort_tables=cohort_tables)

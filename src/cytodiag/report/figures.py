@@ -108,8 +108,7 @@ def risk_distribution(shares: Summary, data: Summary, point: Summary) -> Figure:
         label = f"{'above' if sign > 0 else 'below'}: {short(data[side], 20)}"
         axes.bar(middles, heights, 0.044, color=colour, label=label)
     axes.axvline(point["threshold"], label="threshold", **DASHED)
-    reach = 1.1 * max(*shares["positive"], *shares["negative"])
-    axes.set_ylim(-reach, reach)
+    axes.margins(y=0.08)
     axes.yaxis.set_major_formatter(lambda value, _: whole_percent(abs(value)))
     return _with_legend(axes)
 

@@ -7,6 +7,7 @@ from cytodiag.report.numbers import (
     measurement,
     p_value,
     percent,
+    risk,
     rough,
     score,
     signed,
@@ -90,10 +91,10 @@ def operating_point(point: Summary) -> str:
 
 
 def threshold(point: Summary) -> str:
-    text = f"a risk of {measurement(point['threshold'])}"
+    text = f"a risk of {risk(point['threshold'])}"
     if "threshold_range" not in point:
         return text
-    low, high = map(measurement, point["threshold_range"])
+    low, high = map(risk, point["threshold_range"])
     return f"{text} (the median; folds chose {low} to {high})"
 
 
@@ -125,7 +126,7 @@ def permutation(summary: Summary) -> str:
 
 def calibration(fit: Summary) -> str:
     return (
-        f"Calibration slope {with_interval(fit['slope'], rough)}, ideally 1; "
+        f"The slope is {with_interval(fit['slope'], rough)}, ideally 1, and the "
         f"intercept {with_interval(fit['intercept'], rough)}, ideally 0."
     )
 
@@ -139,8 +140,8 @@ def sample_size(summary: Summary) -> str:
         )
     return (
         f"The sample {'meets' if size['adequate'] else 'falls short of'} Riley's minimum for "
-        f"{counted(size['parameters'], 'parameter')}: it has {count(summary['data']['patients'])} "
-        f"of the {count(size['required'])} patients needed."
+        f"{counted(size['parameters'], 'parameter')}: {count(size['required'])} patients are "
+        f"needed, and it has {count(summary['data']['patients'])}."
     )
 
 

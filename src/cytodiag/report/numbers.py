@@ -36,6 +36,11 @@ def whole_percent(value: float) -> str:
     return f"{100 * value:.4g}%"
 
 
+def risk(value: float) -> str:
+    """A threshold, which can lie very near 0."""
+    return f"{100 * value:.3g}%" if value >= 1e-6 else "almost 0"
+
+
 def count(value: float) -> str:
     """A count has a decimal only when it is a mean over repeats."""
     return f"{value:,.1f}".removesuffix(".0")

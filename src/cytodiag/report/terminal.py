@@ -40,7 +40,7 @@ def validation(summary: Summary) -> str:
         paragraph(f"{findings.verdict(name, model)} It scored {scored} and refused {refused:,}."),
         _against_training(summary),
         _operating_point(name, model["operating_point"]),
-        paragraph(findings.calibration(summary["calibration"])),
+        paragraph(f"Calibration. {findings.calibration(summary['calibration'])}"),
         "Net benefit\n" + result_tables.net_benefit(summary).text(intervals=["model"]),
         _parts(summary["subgroups"]),
         _shift(summary),

@@ -50,8 +50,11 @@ class Sample:
             return estimate(math.nan)
         share = np.count_nonzero(event) / np.count_nonzero(among)
         count = sum(effective_count(self.patients[rows]) for rows in among) / len(among)
-        margin = self._rate_margin(event, among, share)
-        return estimate(share, wilson(share, count), on_logit_scale(share, margin))
+        # A wider margin becomes a smaller count, as in Korn and Graubard's survey intervals. On the
+        # logit scale, one error would give a far wider interval than either none or two.
+        if (margin := self._rate_margin(event, among, share)) > 0:
+            count = min(count, share * (1 - share) * (Z / margin) ** 2)
+        return estimate(share, wilson(share, count))
 
     def mean(self, values: Floats) -> Estimate:
         if not values.size:

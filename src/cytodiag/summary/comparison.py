@@ -24,7 +24,6 @@ from cytodiag.summary.performance import (
 from cytodiag.summary.provenance import provenance
 
 YARDSTICKS = ("reference", "baseline")  # shown below the models, and never the best
-PLANNED = ("auto", "reference")  # named before any result was seen
 
 
 def summarise(study: Study) -> Summary:
@@ -98,20 +97,20 @@ def _models(study: Study, sample: FoldedSample, aucs: dict[str, Floats]) -> Summ
 
 
 def _skill(sample: FoldedSample, aucs: dict[str, Floats]) -> dict[str, float]:
-    """Two-sided in size, like the intervals. Models that were searched through share the risk."""
+    """P-values against no skill, doubled to match the two-sided intervals."""
     p = {name: min(1.0, 2 * contrasts.no_skill_p(sample, scores)) for name, scores in aucs.items()}
-    searched = {name: p[name] for name in p if name not in (*PLANNED, "baseline")}
-    return p | contrasts.holm(searched)
+    return _adjusted(p, alone=("auto", "reference", "baseline"))
 
 
 def _rivalry(sample: FoldedSample, aucs: dict[str, Floats]) -> dict[str, float]:
-    best, *others = aucs
-    p = {
-        name: contrasts.auc_difference(sample, aucs[best] - aucs[name])["p"]
-        for name in others
-        if name != "baseline"
-    }
-    return dict.fromkeys(aucs, 1.0) | contrasts.holm(p)
+    best = next(iter(aucs))
+    p = {name: contrasts.auc_difference(sample, aucs[best] - aucs[name])["p"] for name in aucs}
+    return _adjusted(p, alone=(best, *YARDSTICKS))
+
+
+def _adjusted(p: dict[str, float], alone: tuple[str, ...]) -> dict[str, float]:
+    """A question that was fixed in advance stands alone. The others share the risk of a fluke."""
+    return p | contrasts.holm({name: p[name] for name in p if name not in alone})
 
 
 def _threshold(result: HeldOut, design: Design) -> Summary:
