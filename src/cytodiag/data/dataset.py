@@ -12,6 +12,7 @@ class Feature:
     name: str
     categories: tuple[str, ...] = ()  # empty for a numeric column
     missing_codes: tuple[str, ...] = ()  # such as "-99"; missing in new cases too
+    codes: tuple[str, ...] = ()  # the value that SPSS or Stata stored for each category, if any
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Schema:
     identifiers: tuple[str, ...] = ()  # names of the identifier columns
     group: str | None = None  # name of the patient column
     group_pattern: str | None = None
+    inputs: tuple[str, ...] = ()  # every column but the target; names the columns of an array
 
     @property
     def names(self) -> list[str]:

@@ -1,76 +1,105 @@
 """From a built-in name, a file, a DataFrame or X and y to a Dataset."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
+from cytodiag.data.dataset import Dataset, Schema
+from cytodiag.data.features import Encoded, FeatureReader, named_columns, no_features, stack
+from cytodiag.data.identifiers import Names, find_identifiers
+from cytodiag.data.missing import declare_missing
+from cytodiag.data.notes import Notes
+from cytodiag.data.options import DEFAULTS, DataOptions
+from cytodiag.data.outcome import Outcome, find_target, read_outcome
+from cytodiag.data.partitions import read_sites, read_subgroups
+from cytodiag.data.patients import find_patients, join_copies
+from cytodiag.data.sources import open_labelled
+from cytodiag.errors import InputError
+from cytodiag.tables.table import Table
 
-from cytodiag.data.builtin import NAMES, builtin_frame
-from cytodiag.data.dataset import Dataset, Feature, Partition, Schema
-from cytodiag.data.options import DataOptions
-from cytodiag.errors import InputError, unknown
 
-_TARGETS = ("diagnosis", "class", "outcome", "target")
-_POSITIVES = ("malignant", "recurrent", "M", "1", "True", "yes")
+def load_dataset(data: Any, y: Any = None, options: DataOptions = DEFAULTS) -> Dataset:
+    """`data` is a built-in name, a path, a DataFrame, or an array or DataFrame beside `y`."""
+    table, options = open_labelled(data, y, options)
+    table.check_names()
+    notes = Notes(list(table.notes))
+    target = (table.column(options.target) if options.target else find_target(table, notes)).name
+    _check_roles(table, target, options)
+    table = declare_missing(table, options.missing, target)
+    outcome = read_outcome(table.column(target), options.positive, notes)
+    inputs = table.dropping(target).take(outcome.rows)
+    keep, categorical = (set(named_columns(table, e)) for e in (options.keep, options.categorical))
+    reader = FeatureReader(inputs, keep, categorical, notes)
+    dataset = _build(reader, outcome, options, len(table))
+    reference = [reader.encode(inputs.column(n)) for n in named_columns(inputs, options.reference)]
+    dataset = replace(
+        dataset,
+        sites=read_sites(inputs, options.fold_column) if options.fold_column else None,
+        subgroups=read_subgroups(inputs.column(options.by)) if options.by else None,
+        assumptions=tuple(dict.fromkeys(notes.assumptions)),
+        warnings=tuple(dict.fromkeys(notes.warnings)),
+    )
+    return replace(dataset, reference=_narrowed(dataset, reference) if reference else None)
 
 
-def load_dataset(data: Any, y: Any = None, options: DataOptions = DataOptions()) -> Dataset:
-    if isinstance(data, str) and data in NAMES:
-        name, frame = data, builtin_frame(data)
-    elif isinstance(data, str | Path):
-        name, frame = Path(data).name, pd.read_csv(data)
-    else:
-        name, frame = "data", pd.DataFrame(data).rename(columns=str)
-    if y is not None:
-        frame, options = frame.assign(target=np.asarray(y)), replace(options, target="target")
-    target = options.target or next((c for c in _TARGETS if c in frame), "")
-    for column in filter(None, (target or "target", options.group, options.fold_column)):
-        if column not in frame:
-            raise unknown("column", column, frame.columns)
-    labels = frame[target].astype(str)
-    values = sorted(set(labels))
-    positives = [v for v in values if v in (options.positive or _POSITIVES)]
-    negatives = [v for v in values if v not in positives]
-    if not positives or not negatives:
-        raise InputError(f"Choose --positive from {values}.")
-    group = options.group or ("id" if "id" in frame and not frame["id"].is_unique else None)
-    ignored = {c: "identifier" for c in ("id", group) if c in frame}
-    ignored |= {c: "by --ignore" for entry in options.ignore for c in entry.split(",")}
-    if name == "wpbc" and "time" not in options.keep:
-        ignored["time"] = "follow-up time"
-    if options.fold_column:
-        ignored[options.fold_column] = "fold column"
+def _check_roles(table: Table, target: str, options: DataOptions) -> None:
+    """Refuse options that give one column two roles that exclude each other."""
+    given = {
+        "--ignore": options.ignore,
+        "--keep": options.keep,
+        "--reference": options.reference,
+        "--fold-column": [options.fold_column or ""],
+        "--by": [options.by or ""],
+        "--group": [options.group] if options.group and table.find(options.group) else [],
+    }
+    names = {option: named_columns(table, entries) for option, entries in given.items()}
+    for option in names:
+        if target in names[option]:
+            raise InputError(f"{target!r} is the outcome, so it cannot be given to {option}.")
+    for one, other in (
+        ("--ignore", "--keep"),
+        ("--fold-column", "--keep"),
+        ("--fold-column", "--reference"),
+    ):
+        for name in set(names[one]) & set(names[other]):
+            raise InputError(f"{name!r} cannot be given to both {one} and {other}.")
+
+
+def _build(reader: FeatureReader, outcome: Outcome, options: DataOptions, read: int) -> Dataset:
+    table = reader.table
+    identifiers = find_identifiers(table)
+    patients, group = find_patients(table, identifiers, options, reader.notes)
+    excluded = _excluded(reader, identifiers, group, options)
+    encoded, ignored = reader.choose(excluded, outcome.y, patients)
+    if not encoded:
+        raise no_features(table.name, ignored)
+    x = stack([values for _, values in encoded])
+    if not (options.group or options.fold_column or set(identifiers.values()) - {Names.ROW}):
+        patients = join_copies(x, reader.notes)
     schema = Schema(
-        (), target, "+".join(positives), "+".join(negatives), (*positives,), (*negatives,),
-        identifiers=("id",) if "id" in frame else (), group=group,
-    )  # fmt: skip
-
-    def over(names: list[str]) -> Dataset:
-        features, columns = zip(*(_encode(frame[c]) for c in names), strict=True)
-        rows = np.arange(len(frame))
-        return Dataset(
-            name, replace(schema, features=features), np.column_stack(columns),
-            labels.isin(positives).to_numpy(), pd.factorize(frame[group])[0] if group else rows,
-            rows, len(frame), ignored, sites=_partition(frame, options.fold_column),
-            subgroups=_partition(frame, options.by),
-        )  # fmt: skip
-
-    reference = [c for entry in options.reference for c in entry.split(",")]
-    dataset = over([c for c in frame if c != target and c not in ignored])
-    return replace(dataset, reference=over(reference) if reference else None)
+        tuple(feature for feature, _ in encoded),
+        **outcome.labels,
+        identifiers=tuple(name for name in table.names if name in identifiers or name == group),
+        group=group,
+        group_pattern=options.group_pattern if group else None,
+        inputs=tuple(table.names),
+    )
+    return Dataset(table.name, schema, x, outcome.y, patients, outcome.rows, read, ignored)
 
 
-def _encode(column: pd.Series) -> tuple[Feature, Any]:
-    if pd.api.types.is_numeric_dtype(column):
-        return Feature(column.name), column.to_numpy(float)
-    codes, labels = pd.factorize(column, sort=True)
-    return Feature(column.name, tuple(map(str, labels))), np.where(codes < 0, np.nan, codes)
+def _excluded(
+    reader: FeatureReader, identifiers: Mapping[str, Names], group: str | None, options: DataOptions
+) -> dict[str, str]:
+    """The columns whose role keeps them from being features."""
+    roles = {n: "row number" if identifiers[n] == Names.ROW else "identifier" for n in identifiers}
+    roles |= {group: "identifier"} if group else {}
+    roles = {name: role for name, role in roles.items() if name not in reader.keep}
+    roles |= dict.fromkeys(named_columns(reader.table, options.ignore), "left out by --ignore")
+    if options.fold_column:
+        roles[reader.table.column(options.fold_column).name] = "the fold column"
+    return roles
 
 
-def _partition(frame: pd.DataFrame, name: str | None) -> Partition | None:
-    if name is None:
-        return None
-    codes, labels = pd.factorize(frame[name], sort=True, use_na_sentinel=False)
-    return Partition(name, tuple(map(str, labels)), codes)
+def _narrowed(dataset: Dataset, encoded: Sequence[Encoded]) -> Dataset:
+    schema = replace(dataset.schema, features=tuple(feature for feature, _ in encoded))
+    return replace(dataset, schema=schema, x=stack([values for _, values in encoded]))

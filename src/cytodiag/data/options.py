@@ -1,14 +1,15 @@
 """What a user can say about a table, in one form whether it came from Python or a command."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
 from cytodiag.errors import unknown
+from cytodiag.tables.options import FileOptions
 
 
 @dataclass(frozen=True)
-class DataOptions:
+class DataOptions(FileOptions):
     """An entry of a tuple may list several names, as in "a,b". It is split only once the table's
     own names are known, so a name that holds a comma needs no escaping.
     """
@@ -24,11 +25,6 @@ class DataOptions:
     fold_column: str | None = None
     by: str | None = None
     reference: tuple[str, ...] = ()
-    sheet: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    header: str | None = None  # the number of the row that holds the names, or "none"
 
     @classmethod
     def of(cls, **keywords: Any) -> "DataOptions":
@@ -49,3 +45,19 @@ def _entries(value: Any) -> tuple[str, ...]:
         return tuple(f"{name}={code}" for name in value for code in _entries(value[name]))
     several = isinstance(value, Iterable) and not isinstance(value, str)
     return tuple(str(entry) for entry in (value if several else [value]) if str(entry).strip())
+
+
+DEFAULTS = DataOptions()
+
+
+def split_names(entries: Iterable[str], exists: Callable[[str], object]) -> list[str]:
+    """Split each entry at its commas, except inside a name that exists."""
+    names = []
+    for entry in entries:
+        pieces = entry.split(",")
+        while pieces:
+            runs = range(min(len(pieces), 20), 1, -1)
+            length = next((n for n in runs if exists(",".join(pieces[:n]))), 1)
+            names.append(",".join(pieces[:length]).strip())
+            pieces = pieces[length:]
+    return [name for name in names if name]

@@ -2,7 +2,15 @@
 
 from typing import Any
 
+import numpy as np
+
 from cytodiag.data.dataset import Dataset
+from cytodiag.data.kinds import Kind, kind_of
+from cytodiag.data.patients import equal_rows
+from cytodiag.tables.table import Column, Table
+
+
+_TYPES = {Kind.DAMAGED: "mixed", Kind.TEXT: "text", Kind.MANY: "text"}
 
 
 def describe_data(dataset: Dataset) -> dict[str, Any]:
@@ -24,3 +32,34 @@ def describe_data(dataset: Dataset) -> dict[str, Any]:
         "assumptions": list(dataset.assumptions),
         "warnings": list(dataset.warnings),
     }
+
+
+def describe_table(table: Table, dataset: Dataset) -> dict[str, Any]:
+    """`data`, with every column of the table and the number of rows that repeat an earlier one.
+
+    Missing shares are among the rows that have an outcome; the target's is among all rows.
+    """
+    schema, labelled = dataset.schema, table.take(dataset.rows)
+    lacking = 1 - len(dataset.y) / dataset.rows_read
+    known = {schema.target: ("target", Kind.CATEGORICAL, lacking)}
+    for feature, share in zip(schema.features, np.isnan(dataset.x).mean(axis=0), strict=True):
+        kind = Kind.CATEGORICAL if feature.categories else Kind.NUMERIC
+        known[feature.name] = ("feature", kind, float(share))
+    columns = []
+    for column in labelled.columns:
+        role, kind, missing = known.get(column.name) or _unused(column, dataset)
+        reason = dataset.ignored.get(column.name)
+        columns.append(
+            {"name": column.name, "role": role, "type": _TYPES.get(kind, kind.value)}
+            | {"missing": missing, "reason": reason}
+        )
+    duplicates = len(dataset.y) - 1 - int(equal_rows(dataset.x).max())
+    return {"data": describe_data(dataset), "columns": columns, "duplicate_rows": duplicates}
+
+
+def _unused(column: Column, dataset: Dataset) -> tuple[str, Kind, float]:
+    roles = dict.fromkeys(dataset.schema.identifiers, "identifier")
+    roles |= {dataset.schema.group: "patient"} if dataset.schema.group else {}
+    roles |= {dataset.sites.column: "folds"} if dataset.sites else {}
+    missing = column.text.null_count / len(column.text)
+    return roles.get(column.name, "left out"), kind_of(column), missing

@@ -1,0 +1,55 @@
+"""`cytodiag.inspect`: how a table is read, before anything is fitted."""
+
+import html
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from cytodiag.data.loading import load_dataset
+from cytodiag.data.options import DataOptions
+from cytodiag.data.outcome import MOST_CLASSES
+from cytodiag.data.sources import open_labelled, open_table
+from cytodiag.report.inspection import inspection_text
+from cytodiag.summary.cohort import describe_table
+
+
+@dataclass(frozen=True, repr=False)
+class Inspection:
+    """Print it for the terminal's view. `summary` holds the same as plain JSON data."""
+
+    summary: dict[str, Any]
+
+    @property
+    def columns(self) -> pd.DataFrame:
+        """Each column's role, type, missing share and, if it was left out, the reason."""
+        return pd.DataFrame(self.summary["columns"]).set_index("name")
+
+    def to_json(self) -> str:
+        return json.dumps(self.summary, indent=2, allow_nan=False)
+
+    def __repr__(self) -> str:
+        return inspection_text(self.summary)
+
+    def _repr_html_(self) -> str:
+        return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(str(self))}</pre>'
+
+
+def inspect(data: Any, y: Any = None, **options: Any) -> Inspection:
+    """Show how `data` is read and what a study would use. The options are those of `compare`.
+
+    Where the table can be read in several ways, the error is a `cytodiag.tables.question.Question`,
+    which names the option that settles it and the values to choose from.
+    """
+    table, settled = open_labelled(data, y, DataOptions.of(**options))
+    return Inspection(describe_table(table, load_dataset(table, options=settled)))
+
+
+def list_columns(data: Any, **options: Any) -> dict[str, list[str]]:
+    """Each column's name, and its values if it has few enough to be an outcome."""
+    table = open_table(data, DataOptions.of(**options))
+    return {
+        column.name: list(column.levels.labels) if column.distinct <= MOST_CLASSES else []
+        for column in table.columns
+    }

@@ -1,0 +1,196 @@
+"""Which column is the outcome, and which of its values are positive. Only the plain is inferred."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cytodiag.arrays import Bools, Ints
+from cytodiag.data.dataset import Schema
+from cytodiag.data.notes import Notes, counted
+from cytodiag.data.options import split_names
+from cytodiag.data.words import words
+from cytodiag.errors import InputError, listing
+from cytodiag.tables.cells import key
+from cytodiag.tables.question import Question
+from cytodiag.tables.table import Column, Levels, Table
+
+MOST_CLASSES = 50
+
+_OUTCOME_NAME = re.compile(r"target|outcome|diagnosis|class|classification|label|class label")
+_LIKELY_NAME = re.compile(
+    r"y|status|disease|result|dx|event|death|died|death event|recurrence|malignan(t|cy)|cancer"
+)
+_NO_OUTCOME = ("unknown", "missing", "pending", "not known", "-9", "-99", "-999", "999", "9999")
+_PAIRS = (  # positive, negative
+    ("1", "0"), ("1", "-1"), ("yes", "no"), ("y", "n"), ("t", "f"), ("+", "-"), ("m", "b"),
+    ("r", "n"), ("pos", "neg"), ("positive", "negative"), ("present", "absent"),
+    ("presence", "absence"), ("dead", "alive"), ("deceased", "alive"), ("deceased", "living"),
+    ("died", "survived"), ("die", "live"), ("poor", "good"), ("ja", "nein"), ("oui", "non"),
+    ("s\xed", "no"), ("si", "no"),
+)  # fmt: skip
+_WELL = {
+    "benign",
+    "healthy",
+    "normal",
+    "control",
+    "controls",
+    "healthy control",
+    "healthy controls",
+}
+_INITIALS = {"m": "malignant", "b": "benign", "r": "recurrent"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    rows: Ints  # those that have an outcome
+    y: Bools
+    labels: dict[str, Any]  # the fields of a Schema that describe the outcome
+
+
+def find_target(table: Table, notes: Notes) -> Column:
+    few = [column for column in table.columns if column.distinct <= MOST_CLASSES]
+    named = [column for column in few if _OUTCOME_NAME.fullmatch(words(column.name))]
+    if not named:
+        binary = [column for column in few if len(_classes(column).labels) == 2]
+        named = [column for column in binary if _LIKELY_NAME.fullmatch(words(column.name))]
+        if not named and len(binary) == 1 and _stands_as_outcome(table, binary[0]):
+            notes.assumptions.append(
+                f"The outcome is {binary[0].name!r}, the only column with two values (--target)."
+            )
+            return binary[0]
+    if len(named) != 1:
+        raise target_question(table, f"Which column of {table.name} is the outcome?", named)
+    notes.assumptions.append(f"The outcome is {named[0].name!r}, by its name (--target).")
+    return named[0]
+
+
+def target_question(table: Table, problem: str, likely: Sequence[Column] = ()) -> Question:
+    few = [column for column in table.columns if column.distinct <= MOST_CLASSES]
+    binary = [column for column in reversed(few) if len(_classes(column).labels) == 2]
+    names = [column.name for column in likely or binary or few or table.columns]
+    message = f"{problem} Name it with --target, for example: {listing(map(repr, names))}."
+    return Question(message, "target", names)
+
+
+def read_outcome(column: Column, positive: Sequence[str], notes: Notes) -> Outcome:
+    levels = _checked_classes(column, notes)
+    if positive:
+        chosen = _named_classes(column.name, levels, positive)
+    else:
+        chosen = [_plain_class(column.name, levels)]
+        notes.assumptions.append(
+            f"The positive class is {levels.labels[chosen[0]]!r}, by convention (--positive)."
+        )
+    return _outcome(column.name, levels, chosen, notes)
+
+
+def match_outcome(column: Column, schema: Schema, notes: Notes) -> Outcome:
+    """Read the outcome by the labels that a model was trained on."""
+    levels = _checked_classes(column, notes)
+    sides = dict.fromkeys(map(_meaning, (schema.negative, *schema.negative_values)), False)
+    sides |= dict.fromkeys(map(_meaning, (schema.positive, *schema.positive_values)), True)
+    by_label = all(_meaning(label) in sides for label in levels.labels)
+    # Codes count only where labels are absent, or where the model knows nothing but codes.
+    by_code = levels.codes and not by_label and len(sides) == len(levels.codes)
+    found = [sides.get(_meaning(value)) for value in (levels.codes if by_code else levels.labels)]
+    if None in found:
+        strange = [label for label, side in zip(levels.labels, found, strict=True) if side is None]
+        problem = (
+            f"The model knows {schema.positive!r} and {schema.negative!r}, but {column.name!r} "
+            f"holds {listing(map(repr, strange))}."
+        )
+        raise _positive_question(problem, levels)
+    return _outcome(column.name, levels, [i for i, side in enumerate(found) if side], notes)
+
+
+def _meaning(label: str) -> str:
+    return _INITIALS.get(key(label), key(label))
+
+
+def _classes(column: Column) -> Levels:
+    """The column's values, apart from those that say that the outcome is not known."""
+    if not any(key(label) in _NO_OUTCOME for label in column.levels.labels):
+        return column.levels
+    known = column.without(_NO_OUTCOME).levels
+    return known if len(known.labels) > 1 else column.levels
+
+
+def _checked_classes(column: Column, notes: Notes) -> Levels:
+    if column.distinct > 4 * MOST_CLASSES or len(_classes(column).labels) > MOST_CLASSES:
+        raise InputError(
+            f"{column.name!r} has {column.distinct:,} different values, so it is no class label. "
+            "Choose a --target that has a few."
+        )
+    levels = _classes(column)
+    if len(levels.labels) < 2:
+        held = f"only one class, {levels.labels[0]!r}" if levels.labels else "no values"
+        raise InputError(f"The outcome {column.name!r} has {held}. Two classes are needed.")
+    if unknown := [label for label in column.levels.labels if label not in levels.labels]:
+        notes.assumptions.append(f"An outcome of {listing(map(repr, unknown))} counts as none.")
+    return levels
+
+
+def _stands_as_outcome(table: Table, column: Column) -> bool:
+    labels = _classes(column).labels
+    if set(map(_meaning, labels)) == {"malignant", "benign"}:
+        return True
+    return column is table.columns[-1] and _plain_positive(labels) is not None
+
+
+def _plain_positive(labels: Sequence[str]) -> int | None:
+    if len(labels) != 2:
+        return None
+    for place in (0, 1):
+        ill, well = key(labels[place]), key(labels[1 - place])
+        negated = re.fullmatch(rf"(no|non|not)[ _-]?{re.escape(ill)}", well)
+        if (ill, well) in _PAIRS or negated or (well in _WELL and ill not in _WELL):
+            return place
+    return None
+
+
+def _plain_class(name: str, levels: Levels) -> int:
+    for values in (levels.labels, levels.codes):
+        if (place := _plain_positive(values)) is not None:
+            return place
+    raise _positive_question(f"Which values of {name!r} are positive?", levels)
+
+
+def _named_classes(name: str, levels: Levels, entries: Sequence[str]) -> list[int]:
+    places = {
+        _meaning(v): i for values in (levels.codes, levels.labels) for i, v in enumerate(values)
+    }
+    wanted = split_names(entries, lambda value: _meaning(value) in places)
+    for value in wanted:
+        if _meaning(value) not in places:
+            raise _positive_question(f"The outcome {name!r} has no value {value!r}.", levels)
+    return sorted({places[_meaning(value)] for value in wanted})
+
+
+def _positive_question(problem: str, levels: Levels) -> Question:
+    counts = np.bincount(levels.index[levels.index >= 0])
+    values = (f"{v!r} ({counted(n, 'row')})" for v, n in zip(levels.labels, counts, strict=True))
+    message = f"{problem} Choose with --positive from: {listing(values, MOST_CLASSES)}."
+    return Question(message, "positive", levels.labels)
+
+
+def _outcome(name: str, levels: Levels, chosen: Collection[int], notes: Notes) -> Outcome:
+    others = [place for place in range(len(levels.labels)) if place not in chosen]
+    if not chosen or not others:
+        side = "positive" if chosen else "negative"
+        raise InputError(f"Every value of {name!r} counts as {side}. Two classes are needed.")
+    ill, well = ([levels.labels[place] for place in side] for side in (chosen, others))
+    if len(well) > 1:
+        notes.assumptions.append(f"The negative class is the rest: {listing(map(repr, well))}.")
+    rows = np.flatnonzero(levels.index >= 0)
+    codes = [[levels.codes[i] for i in side if levels.codes] for side in (chosen, others)]
+    labels = {
+        "target": name,
+        "positive": "+".join(ill),
+        "negative": well[0] if len(well) == 1 else f"not {'+'.join(ill)}",
+        "positive_values": tuple(dict.fromkeys(ill + codes[0])),
+        "negative_values": tuple(dict.fromkeys(well + codes[1])),
+    }
+    return Outcome(rows, np.isin(levels.index[rows], list(chosen)), labels)

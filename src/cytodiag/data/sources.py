@@ -1,0 +1,66 @@
+"""From whatever a user passes as data to a Table."""
+
+import os
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cytodiag.data.builtin import NAMES, builtin_frame, name_uci_columns, uci_positive
+from cytodiag.data.options import DataOptions
+from cytodiag.errors import InputError, listing
+from cytodiag.tables.frames import from_frame, from_python, series_column
+from cytodiag.tables.reading import read_table
+from cytodiag.tables.table import Table
+
+
+def open_table(data: Any, options: DataOptions, expected: Collection[str] = ()) -> Table:
+    if isinstance(data, Table):
+        return data
+    if not isinstance(data, str | os.PathLike):
+        return from_python(data)
+    if data in NAMES:
+        return from_frame(builtin_frame(str(data)), str(data))
+    path = Path(os.path.expanduser(data))  # noqa: PTH111  Path.expanduser raises on "~$book.xlsx"
+    if not os.path.lexists(path):
+        raise InputError(f"There is no file {str(data)!r}. The built-in names: {listing(NAMES)}.")
+    return name_uci_columns(read_table(path, options, expected))
+
+
+def open_labelled(
+    data: Any, y: Any, options: DataOptions, expected: Collection[str] = ()
+) -> tuple[Table, DataOptions]:
+    """The table with `y` as its last column, and options that name that column as the target."""
+    table = open_table(data, options, expected)
+    if y is None:
+        return table, replace(options, positive=options.positive or uci_positive(table))
+    if options.target:
+        raise InputError("Give the outcome either as y or as target, not both.")
+    if isinstance(y, str):
+        return table, replace(options, target=y)
+    outcome = _outcome_series(data, y, len(table))
+    name = outcome.name if isinstance(outcome.name, str) else "target"
+    while table.find(name):
+        name += " (y)"
+    columns = (*table.columns, series_column(name, outcome))
+    return replace(table, columns=columns), replace(options, target=name)
+
+
+def _outcome_series(data: Any, y: Any, rows: int) -> pd.Series:
+    if isinstance(y, pd.DataFrame):
+        y = y.squeeze(axis="columns")
+    shape = np.shape(np.array(y, object) if isinstance(y, list | tuple) else y)
+    if shape not in ((rows,), (rows, 1)):
+        raise InputError(f"y needs one value for each of the {rows} rows; its shape is {shape}.")
+    if not isinstance(y, pd.Series):
+        return pd.Series(np.ravel(np.array(y, object) if isinstance(y, list | tuple) else y))
+    index = data.index if isinstance(data, pd.DataFrame) else y.index
+    if not y.index.equals(index) and y.index.isin(index).all():
+        raise InputError(
+            "X and y have the same index in different orders. Pass y.loc[X.index] to pair them "
+            "by index, or y.to_numpy() to pair them by position."
+        )
+    return y

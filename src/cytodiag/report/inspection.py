@@ -1,0 +1,57 @@
+"""How a table was read, as text within 80 columns."""
+
+from typing import Any
+
+from cytodiag.report.numbers import count, counted, percent
+from cytodiag.report.text import bullets, paragraph, table
+
+MOST_COLUMNS = 60
+
+
+def inspection_text(summary: dict[str, Any]) -> str:
+    data = summary["data"]
+    blocks = (
+        _overview(data, summary["duplicate_rows"]),
+        _classes(data),
+        _columns(summary["columns"]),
+        bullets("Assumed", data["assumptions"]),
+        bullets("Needs attention", data["warnings"]),
+    )
+    return "\n\n".join(block for block in blocks if block)
+
+
+def _overview(data: dict[str, Any], duplicates: int) -> str:
+    rows = counted(data["rows"], "row")
+    if data["patients"] < data["rows"]:
+        rows += f" from {counted(data['patients'], 'patient')}"
+    text = f"{data['name']}: {rows}, {counted(len(data['features']), 'feature')}."
+    if lacking := data["rows_read"] - data["rows"]:
+        text += f" Left out for lack of an outcome: {counted(lacking, 'row')}."
+    return paragraph(f"{text} Duplicate rows (equal in every feature): {count(duplicates)}.")
+
+
+def _classes(data: dict[str, Any]) -> str:
+    sizes = {"positive": data["positives"], "negative": data["rows"] - data["positives"]}
+    rows = [[side, data[side], count(n), percent(n / data["rows"])] for side, n in sizes.items()]
+    return table(["Class", data["target"], "Rows", "Share"], rows, "<<>>")
+
+
+def _columns(columns: list[dict[str, Any]]) -> str:
+    """Of a wide table, the columns that are not plain features are shown first."""
+    ranked = sorted(columns, key=lambda c: (c["role"] != "target", c["role"] == "feature"))
+    shown = {column["name"] for column in ranked[:MOST_COLUMNS]}
+    rows = [
+        [c["name"], c["role"], c["type"], percent(c["missing"]) if c["missing"] else "-", _why(c)]
+        for c in columns
+        if c["name"] in shown
+    ]
+    header = ["Column", "Role", "Type", "Missing", "Why (--keep overrides)"]
+    width = 5 if any(row[4] for row in rows) else 4
+    text = table(header[:width], [row[:width] for row in rows], "<<<><"[:width])
+    if rest := len(columns) - len(rows):
+        text += f"\nand {counted(rest, 'more column')}; --json lists them all."
+    return text
+
+
+def _why(column: dict[str, Any]) -> str:
+    return "" if column["reason"] in (None, column["role"]) else column["reason"]

@@ -1,0 +1,78 @@
+"""The text of single cells: what is blank, and which spellings mean the same."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Cells = Any  # a pyarrow Array or ChunkedArray
+
+PADDING = " \t\r\n\0\x1a\xa0\u200b\u202f\u3000\ufeff\"'"
+# "None" and "-" are absent on purpose: both are real categories.
+MISSING = frozenset(
+    ("", "?", ".", "na", "n/a", "n.a.", "nan", "nat", "null", "<na>", "\\n", "#n/a", "#na",
+     "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!")
+)  # fmt: skip
+NO_TEXT = pa.scalar(None, pa.string())
+_MISSING = pa.array(sorted(MISSING))
+_NUMERAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+|\d+,(?!\d{3}$)\d+)(e[+-]\d\d?)?", re.ASCII)
+_THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_GENOTYPE = re.compile(r"([a-z])\1", re.IGNORECASE)
+
+
+def clean(cells: Cells) -> Cells:
+    """Text without padding, and null where it stands for a missing value."""
+    text = pc.utf8_trim(cells, PADDING)
+    return pc.if_else(pc.is_in(pc.ascii_lower(text), _MISSING), NO_TEXT, text)
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).strip(PADDING).split())
+
+
+def fold(text: str) -> str:
+    """One form for names that differ only in case or spaces."""
+    return tidy(unicodedata.normalize("NFKC", text)).casefold()
+
+
+def numeral(text: str) -> str | None:
+    """The shortest spelling of a number, with every digit kept; None for other text."""
+    if not _NUMERAL.fullmatch(text):
+        return None
+    digits = f"{Decimal(text.replace(',', '.')):f}"
+    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+    return "0" if digits == "-0" else digits
+
+
+def key(label: str) -> str:
+    """One form for labels that mean the same, such as "Yes" and "yes ", or 1, "1.0" and True."""
+    if _GENOTYPE.fullmatch(label):
+        return label  # AA, Aa and aa are three groups
+    folded = fold(label)
+    return {"true": "1", "false": "0"}.get(folded) or numeral(folded) or folded.removesuffix(".")
+
+
+def natural_order(label: str) -> tuple[Any, ...]:
+    """Sort numbers by value, and "5-9" before "10-14"."""
+    label = key(label)
+    if numeral(label):
+        return (0, float(label), label)
+    return (1, re.sub(r"\d+", lambda digits: digits[0].zfill(20), label), label)
+
+
+def cell_text(value: Any) -> str:
+    """A spreadsheet's or a user's Python value as the text that a clean CSV would hold."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float | np.floating):
+        text = repr(float(value)).removesuffix(".0")
+        # A fourth decimal keeps 1.234 from being taken for 1234 beside decimal commas.
+        return text + "0" if _THREE_DECIMALS.fullmatch(text) else text
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if value is None or value is pd.NA else str(value)

@@ -1,0 +1,154 @@
+"""CSV, TSV and other text with one row a line."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+from charset_normalizer import from_bytes
+from pyarrow import csv as arrow_csv
+
+from cytodiag.arrays import Ints
+from cytodiag.errors import InputError
+from cytodiag.tables.grid import Grid
+from cytodiag.tables.limits import check_shape, check_size
+from cytodiag.tables.question import Question
+
+# A few accents among many digits cannot tell one code page from another, so others need --encoding.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "gbk", "cp949")
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_WORD = re.compile(rb'"[^"]*"|\S+')
+
+
+def to_utf8(name: str, raw: bytes, encoding: str | None) -> tuple[bytes, tuple[str, ...]]:
+    """The file's text, and a note if its encoding was a guess."""
+    try:
+        used = encoding or getattr(from_bytes(raw, cp_isolation=_ENCODINGS).best(), "encoding", "")
+        text = raw.decode(used).encode().removeprefix(codecs.BOM_UTF8)
+    except (LookupError, UnicodeError) as error:
+        tried = encoding or "UTF-8, UTF-16 or Windows-1252"
+        message = (
+            f"{name} is not text in {tried}. If it is a table, save it as UTF-8 CSV "
+            "or name its code page, as in --encoding cp1251."
+        )
+        raise Question(message, "encoding", _CODE_PAGES) from error
+    guessed = used == "cp1252" and not encoding
+    return text, ("The text was read as Windows-1252 (--encoding).",) if guessed else ()
+
+
+def read_delimited(name: str, text: bytes, separator: str | None, notes: tuple[str, ...]) -> Grid:
+    check_size(name, text.count(b"\n") - 1, "rows")
+    lines, sample = _survey(text)
+    if not sample:
+        raise InputError(f"{name} is empty.")
+    separator = _named_separator(separator) if separator else _infer_separator(sample)
+    width = _usual_width(sample, separator)[1]
+    check_shape(name, len(lines) - 1, width)
+    if separator != ",":
+        notes += (f"Cells are separated by {_SEPARATORS.get(separator, separator)} (--separator).",)
+    if separator == " ":  # any run of spaces is one gap
+        text = b"\n".join(b" ".join(_WORD.findall(line)) for line in text.splitlines())
+        lines, _ = _survey(text)
+    try:
+        regular, odd = _split(text, separator, width)
+        if len(regular) + len(odd) != len(lines):
+            lines = _record_lines(name, text, separator)
+        ragged = {i: next(csv.reader([row], delimiter=separator)) for i, row in odd.items()}
+    except (pa.ArrowInvalid, csv.Error) as error:
+        raise InputError(f"Cannot split {name} into cells; look for an unclosed quote.") from error
+    return _merge(Grid(name, regular.columns, lines, notes, separator, ragged))
+
+
+def _survey(text: bytes) -> tuple[Ints, list[bytes]]:
+    """The numbers of the lines that are not empty, and some of them from both ends."""
+    lines = text.splitlines()
+    lengths = np.fromiter(map(len, lines), int, len(lines))
+    places = np.flatnonzero(lengths)
+    count = int(np.clip(200_000 // lengths.max(initial=1), 10, 100))
+    ends = np.union1d(places[:count], places[-count:])
+    return places + 1, [lines[i] for i in ends if lines[i].strip()]
+
+
+def _named_separator(separator: str) -> str:
+    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator, separator)
+    if len(separator.encode()) != 1 or separator in '"\r\n\0':
+        raise InputError(f"--separator takes one character, 'tab' or 'space', not {separator!r}.")
+    return separator
+
+
+def _infer_separator(sample: list[bytes]) -> str:
+    """The one that gives most lines the same width. On a tie, commas may be decimal ones."""
+    agreeing = {separator: _usual_width(sample, separator)[0] for separator in _SEPARATORS}
+    best = max("\t;|,", key=agreeing.__getitem__)
+    spaced = agreeing[" "] > 1 and agreeing[" "] > 4 * agreeing[best]
+    return " " if spaced else best if agreeing[best] else ","
+
+
+def _usual_width(sample: list[bytes], separator: str) -> tuple[int, int]:
+    """How many lines share the commonest width above one, and that width."""
+    if separator == " ":
+        widths = [len(_WORD.findall(line)) for line in sample]
+    else:
+        mark = separator.encode()
+        quoted = re.compile(b'(?:^|(?<=%s))"(?:[^"]|"")*"' % re.escape(mark))
+        widths = [(quoted.sub(b"", s) if b'"' in s else s).count(mark) + 1 for s in sample]
+    counts = Counter(width for width in widths if width > 1)
+    commonest = max(counts.values(), default=0)
+    return commonest, next((w for w in reversed(widths) if w > 1 and counts[w] == commonest), 1)
+
+
+def _split(text: bytes, separator: str, width: int) -> tuple[pa.Table, dict[int, str]]:
+    """The rows of the usual width, and the text of the others by their place."""
+    odd = {}
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        odd[row.number - 1] = row.text
+        return "skip"
+
+    names = [str(place) for place in range(width)]
+    regular = arrow_csv.read_csv(
+        pa.BufferReader(text if text.endswith(b"\n") else text + b"\n"),
+        # Rows are numbered only when one thread reads them.
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+        arrow_csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, invalid_row_handler=set_aside
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+    return regular, odd
+
+
+def _record_lines(name: str, text: bytes, separator: str) -> Ints:
+    """Where each row begins when cells span lines. An unclosed quote would swallow rows."""
+    reader = csv.reader(io.StringIO(text.decode(), newline=""), delimiter=separator, strict=True)
+    starts, line = [], 1
+    try:
+        for row in reader:
+            if row:
+                starts.append(line)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"Row {line} of {name} opens a quote and does not close it.") from error
+    return np.array(starts)
+
+
+def _merge(grid: Grid) -> Grid:
+    """Put the ragged rows back in their places, apart from lines of nothing but spaces."""
+    if not grid.ragged:
+        return grid
+    is_odd = np.zeros(len(grid.row_numbers), bool)
+    is_odd[list(grid.ragged)] = True
+    source = np.argsort(np.argsort(is_odd, kind="stable"))  # regular rows, then ragged ones
+    kept = np.ones(len(source), bool)
+    kept[[i for i, cells in grid.ragged.items() if len(cells) < 2 and not cells[0].strip()]] = False
+    columns = []
+    for place, column in enumerate(grid.columns):
+        extra = [cells[place] if place < len(cells) else "" for cells in grid.ragged.values()]
+        columns.append(pa.chunked_array([*column.chunks, pa.array(extra)]).take(source[kept]))
+    moved = np.cumsum(kept) - 1
+    ragged = {int(moved[i]): cells for i, cells in grid.ragged.items() if kept[i]}
+    return Grid(grid.name, columns, grid.row_numbers[kept], grid.notes, grid.separator, ragged)

@@ -1,0 +1,158 @@
+"""From the bare cells of a sheet or a text file to a Table."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow.compute as pc
+
+from cytodiag.arrays import Bools, Ints
+from cytodiag.errors import InputError
+from cytodiag.tables.cells import PADDING, Cells, tidy
+from cytodiag.tables.header import find_header
+from cytodiag.tables.numbers import NOTATIONS, infer_notation
+from cytodiag.tables.options import FileOptions
+from cytodiag.tables.table import Column, Table
+
+_SAMPLE_ROWS, _SAMPLE_COLUMNS = 100, 100
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd|std):?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str
+    columns: list[Cells]  # chunked text with no nulls; titles, names and footnotes included
+    row_numbers: Ints
+    notes: tuple[str, ...] = ()
+    separator: str | None = None
+    ragged: dict[int, list[str]] = field(default_factory=dict)  # rows with more or fewer cells
+
+    def rows(self, start: int, stop: int) -> list[list[str]]:
+        """Enough of these rows to judge them by: the first columns and the last."""
+        sample = self.columns[:-1][:_SAMPLE_COLUMNS] + self.columns[-1:]
+        cells = (pc.utf8_trim(column[start:stop], PADDING).to_pylist() for column in sample)
+        return [list(row) for row in zip(*cells, strict=True)]
+
+
+def to_table(grid: Grid, options: FileOptions, expected: Collection[str] = ()) -> Table:
+    filled = _filled_rows(grid)
+    header, start = _top(grid, options.header, expected)
+    stop, footnotes = _bottom(grid, start, filled)
+    if stop <= start:
+        raise InputError(f"{grid.name} has no rows of data.")
+    body = [column[start:stop] for column in grid.columns]
+    _check_ragged(grid, body, start, stop)
+    notation = (
+        NOTATIONS[options.decimal] if options.decimal else infer_notation(body, grid.separator)
+    )
+    names = [""] * len(body) if header is None else _names(grid, header, body)
+    columns = tuple(
+        Column(name or f"column {place}", cells, notation)
+        for place, (name, cells) in enumerate(zip(names, body, strict=True), 1)
+        if name or not _blank(cells).all()
+    )
+    notes = [*grid.notes, *_top_notes(grid, header, start, filled)]
+    if footnotes:
+        notes.append(f"From row {grid.row_numbers[stop]} on, notes or totals were skipped.")
+    if notation.get(",") and not options.decimal:
+        notes.append("Commas in numbers are decimal commas (--decimal).")
+    return Table(grid.name, columns, grid.row_numbers[start:stop], header is not None, (*notes,))
+
+
+def _blank(cells: Cells) -> Bools:
+    return np.asarray(pc.binary_length(pc.utf8_trim(cells, PADDING))) == 0
+
+
+def _filled_rows(grid: Grid) -> Bools:
+    filled = np.zeros(len(grid.row_numbers), bool)
+    for column in grid.columns:
+        filled |= ~_blank(column)
+        if filled.all():
+            break
+    if not filled.any():
+        raise InputError(f"{grid.name} is empty.")
+    return filled
+
+
+def _top(grid: Grid, header: str | None, expected: Collection[str]) -> tuple[int | None, int]:
+    if header is None:
+        return find_header(grid.rows(0, _SAMPLE_ROWS), expected)
+    if header in ("none", "0"):
+        return None, 0
+    places = np.flatnonzero(grid.row_numbers == int(header))
+    if not len(places):
+        raise InputError(f"Row {header} of {grid.name} is empty, so it cannot be the --header.")
+    return int(places[0]), int(places[0]) + 1
+
+
+def _top_notes(grid: Grid, header: int | None, start: int, filled: Bools) -> list[str]:
+    first = grid.row_numbers[start]
+    if header is None:
+        return [f"No row holds column names; the data begin in row {first} (--header)."]
+    names, notes = grid.row_numbers[header], []
+    if filled[:header].any():
+        notes.append(f"Row {names} holds the column names; rows above it were skipped (--header).")
+    if start > header + 1:
+        notes.append(f"Row {grid.row_numbers[header + 1]} holds units or headings; it was skipped.")
+    return notes
+
+
+def _bottom(grid: Grid, start: int, filled: Bools) -> tuple[int, bool]:
+    """Where the data end, and whether any text follows them."""
+    end = int(np.flatnonzero(filled)[-1]) + 1
+    stop = end
+    for row in reversed(grid.rows(min(end, max(start + 1, end - 20)), end)):
+        if not _is_footnote([cell for cell in row if cell], len(row), stop - 1 in grid.ragged):
+            break
+        stop -= 1
+    # One blank last row is a case with nothing filled in; a run of them is a sheet's padding.
+    if stop == end and (len(filled) == end + 1 or end <= start):
+        return len(filled), False
+    return stop, stop < end
+
+
+def _is_footnote(cells: list[str], width: int, ragged: bool) -> bool:
+    if not cells:
+        return True
+    if _SUMMARY.fullmatch(cells[0]) and not any(cell[0].isalpha() for cell in cells[1:]):
+        return width > 2
+    if ragged:
+        return all(re.search(r"[^\d\s.,+-]", cell) for cell in cells) and 2 * len(cells) <= width
+    return width > 2 and len(cells) == 1 and bool(re.search(r": |( .*){2}", cells[0]))
+
+
+def _check_ragged(grid: Grid, body: list[Cells], start: int, stop: int) -> None:
+    """A row may have or lack a trailing separator. Any other difference could shift its cells."""
+    ragged = {place: cells for place, cells in grid.ragged.items() if start <= place < stop}
+    if not ragged:
+        return
+    width, used = len(body), _used(body)
+    last_is_full = not _blank(body[-1]).any()
+    for place, cells in ragged.items():
+        spare = last_is_full and not any(map(tidy, cells[width:]))
+        if any(map(tidy, cells)) and (len(cells) < used or (len(cells) > width and not spare)):
+            raise _ragged_error(grid, place)
+
+
+def _used(body: list[Cells]) -> int:
+    """The number of columns up to the last that holds anything."""
+    return next((n for n in range(len(body), 0, -1) if not _blank(body[n - 1]).all()), 0)
+
+
+def _names(grid: Grid, header: int, body: list[Cells]) -> list[str]:
+    cells = grid.ragged.get(header) or [column[header].as_py() for column in grid.columns]
+    names, width = [tidy(cell) for cell in cells], len(body)
+    if len(names) == _used(body) - 1 and pc.count_distinct(body[0]).as_py() == len(body[0]):
+        names.insert(0, "")  # R's write.table gives its row names no heading
+    if len(names) < _used(body) or any(names[width:]):
+        raise _ragged_error(grid, header)
+    return (names + [""] * width)[:width]
+
+
+def _ragged_error(grid: Grid, place: int) -> InputError:
+    return InputError(
+        f"Row {grid.row_numbers[place]} of {grid.name} has {len(grid.ragged[place])} cells where "
+        f"most rows have {len(grid.columns)}. Look there for a lost cell, or for text that holds "
+        f"{grid.separator!r} without quotes. If that is not the separator, use --separator."
+    )

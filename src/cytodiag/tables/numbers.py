@@ -1,0 +1,94 @@
+"""From text to numbers, with decimal points or commas and with thousands marks.
+
+Most cells speak for themselves: 12,5 and 1,234.5 have one reading each. Only 1.234 and 1,234
+have two, and a Notation says which holds.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cytodiag.arrays import Bools, Floats
+from cytodiag.tables.cells import NO_TEXT, Cells, clean
+
+# What the mark in 1.234 or 1,234 stands for. Under a mark that is absent, the cell is unreadable.
+Notation = Mapping[str, str]
+NOTATIONS: dict[str | None, Notation] = {
+    ".": {".": ".", ",": ""},
+    ",": {".": "", ",": "."},
+    None: {".": "."},
+}
+
+TWO_READINGS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+_PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_DECIMAL = {
+    ".": r"^[+-]?(\d*|[1-9]\d{0,2}([, ']\d{3})+)\.\d+([eE][+-]?\d+)?$",
+    ",": r"^[+-]?(\d*|[1-9]\d{0,2}([. ']\d{3})+),\d+([eE][+-]?\d+)?$",
+}
+_WHOLE = r"[+-]?(\d+|[1-9]\d{0,2}([., '])\d{3}(\2\d{3})*)"
+_TYPOGRAPHY = str.maketrans("\u2212\u2013\xa0\u202f\u2009\u2019", "--   '")
+_NO_NUMBER = pa.array(["-", "--", "\u2013", "\u2014", "missing"])
+
+
+def infer_notation(columns: Sequence[Cells], separator: str | None) -> Notation:
+    """Follow the mark that more cells prove to be the decimal one."""
+    rows = max(100, 20_000 // len(columns))
+    sample = clean(pa.concat_arrays([column[:rows].combine_chunks() for column in columns[:200]]))
+    points, commas = _proofs(sample, "."), _proofs(sample, ",")
+    if points != commas:
+        return NOTATIONS["." if points > commas else ","]
+    return {} if separator == ";" or commas else NOTATIONS[None]
+
+
+def parse_numbers(text: Cells, notation: Notation) -> tuple[Floats, Bools]:
+    """The numbers in a column of clean text, NaN elsewhere; and which cells hold something else."""
+    if notation.get(".") == "." or not pc.any(pc.match_substring(text, ".")).as_py():
+        pointed = pc.replace_substring(text, ",", ".") if notation.get(",") else text
+        with suppress(pa.ArrowInvalid):  # most columns hold nothing but plain numbers
+            return _floats(pointed), np.zeros(len(text), bool)
+    return _parse_mixed(text, notation)
+
+
+def read_number(text: str, notation: Notation) -> float:
+    """One cell's number, or NaN."""
+    text = text.translate(_TYPOGRAPHY).removesuffix("%").strip()
+    if re.match(TWO_READINGS, text):
+        mark = text[-4]
+        return float(text.replace(mark, notation[mark])) if mark in notation else np.nan
+    for mark, pattern in _DECIMAL.items():
+        if re.match(pattern, text):
+            return float(re.sub(rf"[^\deE{mark}+-]", "", text).replace(",", "."))
+    whole = re.fullmatch(_WHOLE, text)
+    # Where points are decimal, 467.408.667 is a number that a spreadsheet has damaged.
+    if whole and (whole[2] != "." or notation.get(".") == ""):
+        return float(re.sub(r"[., ']", "", text))
+    return np.nan
+
+
+def _parse_mixed(text: Cells, notation: Notation) -> tuple[Floats, Bools]:
+    """Plain numbers are cast together; each other spelling is then read once."""
+    notation = {
+        mark: meaning for mark, meaning in notation.items() if meaning or not _proofs(text, mark)
+    }  # a mark that is decimal somewhere in this column is no thousands mark
+    plain = pc.and_not(*(pc.match_substring_regex(text, form) for form in (_PLAIN, TWO_READINGS)))
+    values = _floats(pc.if_else(plain, text, NO_TEXT))
+    rest = pc.and_not(pc.match_substring_regex(text, r"^\W?[\pN.,]"), plain)
+    rows = np.flatnonzero(pc.fill_null(rest, False))
+    spellings = pc.unique(text.take(rows))
+    readings = np.array([read_number(cell, notation) for cell in spellings.to_pylist()])
+    values[rows] = readings[np.asarray(pc.index_in(text.take(rows), spellings))]
+    filled = pc.and_not(pc.is_valid(text), pc.is_in(pc.ascii_lower(text), _NO_NUMBER))
+    return values, np.isnan(values) & np.asarray(filled)
+
+
+def _proofs(text: Cells, mark: str) -> int:
+    forms = (pc.match_substring_regex(text, form) for form in (_DECIMAL[mark], TWO_READINGS))
+    return pc.sum(pc.and_not(*forms)).as_py() or 0
+
+
+def _floats(text: Cells) -> Floats:
+    return np.asarray(pc.cast(text, pa.float64())).copy()

@@ -1,0 +1,20 @@
+"""What a user can say about how a file was saved. None leaves it to be worked out."""
+
+from dataclasses import dataclass
+
+from cytodiag.errors import InputError
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header: str | None = None  # the number of the row that holds the names, or "none"
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"--decimal takes '.' or ',', not {self.decimal!r}.")
+        if self.header not in (None, "none") and not str(self.header).isdecimal():
+            raise InputError(f"--header takes a row number or 'none', not {self.header!r}.")
