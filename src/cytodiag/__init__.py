@@ -11,11 +11,11 @@ __version__ = "0.1.0"
 _HOMES = {
     "compare": "api.comparing",
     "inspect": "api.inspecting",
-    "load": "api.training",
+    "load": "api.predicting",
     "reproduce": "api.reproducing",
     "sweep": "api.sweeping",
     "train": "api.training",
-    "predict": "api.training",
+    "predict": "api.predicting",
     "validate": "api.validating",
 }
 

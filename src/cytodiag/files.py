@@ -2,21 +2,44 @@
 
 import os
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
 from cytodiag.errors import InputError
 
 
+def check_file(path: str | os.PathLike[str], inputs: Iterable[str | None] = ()) -> None:
+    """Fail before a long job if its result could not go to `path`, or would destroy an input."""
+    path = Path(path)
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"Cannot write {path}: it is not a file. Give a file name.")
+        if path.exists() and any(i and Path(i).exists() and path.samefile(i) for i in inputs):
+            raise InputError(f"Writing {path} would overwrite an input. Give another name.")
+        folder = next(parent for parent in path.absolute().parents if parent.exists())
+    except OSError as error:
+        raise _unwritable(path, error) from error
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"Cannot write {path}: {folder} is not a folder that you can write to.")
+
+
 def write_file(path: str | os.PathLike[str], content: bytes) -> None:
     """Put `content` at `path` in one step."""
-    path = Path(path)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    check_file(path)
+    target = Path(path).resolve()  # a link keeps pointing at the file
+    draft = target.with_name(f".cytodiag-draft-{uuid.uuid4().hex}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_bytes(content)
-            draft.replace(path)
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+        raise _unwritable(Path(path), error) from error
+
+
+def _unwritable(path: Path, error: OSError) -> InputError:
+    return InputError(f"Cannot write {path}: {error.strerror}.")

@@ -6,6 +6,13 @@ import sys
 import click
 
 from cytodiag import __version__
+from cytodiag.cli import (
+    compare_command,
+    inspect_command,
+    predict_command,
+    train_command,
+    validate_command,
+)
 from cytodiag.errors import InputError
 
 
@@ -18,7 +25,13 @@ def app() -> None:
     """
 
 
+for module in (compare_command, inspect_command, train_command, predict_command, validate_command):
+    app.add_command(module.command)
+
+
 def main() -> None:
+    # --jobs is the parallelism. Set before NumPy loads, this also spares BLAS starting its threads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(prog_name="cytodiag", standalone_mode=False)
     except click.ClickException as error:

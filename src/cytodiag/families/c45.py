@@ -6,7 +6,7 @@ import numpy as np
 
 from cytodiag.arrays import Floats, Ints
 from cytodiag.families.c45_pruning import pruned
-from cytodiag.families.family import Batch, Column, Family, State
+from cytodiag.families.family import Batch, Calibration, Column, Family, State
 from cytodiag.families.settings import count, positive, scaling
 from cytodiag.numerics.logodds import log_odds
 from cytodiag.numerics.trees import LEAF, sum_leaves
@@ -85,11 +85,13 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
     )
 
 
-def describe(state: State, columns: Sequence[Column], calibration: tuple[float, float]) -> str:
-    return "\n".join(tree_lines(state["trees"][0], columns, ("negative", "positive")))
+def describe(
+    state: State, columns: Sequence[Column], labels: Sequence[str], calibration: Calibration
+) -> str:
+    return "\n".join(_lines(state["trees"][0], columns, labels))
 
 
-def tree_lines(
+def _lines(
     tree: State, columns: Sequence[Column], labels: Sequence[str], node: int = 0, depth: int = 0
 ) -> Iterator[str]:
     """Weka's layout. A leaf shows its larger class and (rows/errors)."""
@@ -111,7 +113,7 @@ def tree_lines(
             yield test + verdict(child)
         else:
             yield test
-            yield from tree_lines(tree, columns, labels, child, depth + 1)
+            yield from _lines(tree, columns, labels, child, depth + 1)
 
 
 FAMILY = Family(

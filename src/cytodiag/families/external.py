@@ -10,7 +10,7 @@ from sklearn.base import clone
 from cytodiag.arrays import Floats
 from cytodiag.errors import InputError
 from cytodiag.families.family import Batch, Family, Grid, State
-from cytodiag.families.settings import Setting
+from cytodiag.families.settings import Unchecked
 from cytodiag.numerics.logodds import log_odds
 
 
@@ -21,15 +21,9 @@ def adapt(name: str, estimator: Any, grid: Grid) -> Family:
             f"The model {name!r} must be a scikit-learn classifier object "
             "with predict_proba or decision_function."
         )
-    settings = {
-        key: Setting(value, _anything, "anything") for key, value in estimator.get_params().items()
-    }
+    settings = {key: Unchecked(value, "anything") for key, value in estimator.get_params().items()}
     tuned = {key for block in grid if isinstance(block, Mapping) for key in block} & set(settings)
     return Family(name, partial(_fit, estimator, tuned), _score, settings, grid, holds_rows=True)
-
-
-def _anything(value: Any) -> bool:
-    return True
 
 
 def _fit(estimator: Any, tuned: set[str], x: Floats, y: Floats, batch: Batch, seed: int) -> State:

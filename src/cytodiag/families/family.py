@@ -10,6 +10,7 @@ from cytodiag.families.settings import Setting
 Candidate = dict[str, Any]  # a value for each setting
 Batch = Sequence[Candidate]  # candidates that differ only in the family's shared settings
 State = dict[str, Any]  # arrays, in dicts and lists
+Calibration = tuple[float, float]  # intercept and slope
 Grid = Sequence[Mapping[str, Any]]  # each mapping stands for all combinations of its values
 
 
@@ -36,8 +37,8 @@ class Family:
     most_rows: int | None = None  # larger training sets are sampled down to this
     # For a family that applies `features` itself: the state of one candidate -> the columns kept.
     selected: Callable[[State], Ints] | None = None
-    # (state of one candidate, its columns, its calibration as (intercept, slope)) -> text.
-    describe: Callable[[State, Sequence[Column], tuple[float, float]], str] | None = None
+    # (state of one candidate, columns, the two class labels, calibration) -> the rule as text.
+    describe: Callable[[State, Sequence[Column], Sequence[str], Calibration], str] | None = None
 
 
 Item = TypeVar("Item")

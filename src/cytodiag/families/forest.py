@@ -48,7 +48,7 @@ FAMILY = Family(
         "leaf": count(3),
         "split": count(2),
         "cuts": one_of("best", "random"),
-        "columns": positive("sqrt", most=1, word="sqrt"),
+        "columns": positive("sqrt", most=1),
         "bins": count(32, least=2, most=MOST_BINS),
         "scaling": scaling("none"),
     },

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cytodiag.arrays import Floats
-from cytodiag.families.family import Batch, Column, Family, State
+from cytodiag.families.family import Batch, Calibration, Column, Family, State
 from cytodiag.families.settings import positive
 from cytodiag.numerics.regression import penalised_logistic
 
@@ -31,7 +31,9 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
     return state["intercept"] + state["weights"] @ x.T
 
 
-def describe(state: State, columns: Sequence[Column], calibration: tuple[float, float]) -> str:
+def describe(
+    state: State, columns: Sequence[Column], labels: Sequence[str], calibration: Calibration
+) -> str:
     """The calibrated equation in the user's units, with the odds ratio for one unit more."""
     shift, slope = calibration
     weights = slope * state["weights"][0] / [column.spread for column in columns]
@@ -42,7 +44,7 @@ def describe(state: State, columns: Sequence[Column], calibration: tuple[float, 
             f"  {weight:+13.6g} * {column.name:<{width}}  odds ratio {np.exp(weight):.4g}"
             for weight, column in zip(weights, columns, strict=True)
         ]
-    return "\n".join([f"log odds = {intercept:.6g}", *terms])
+    return "\n".join([f"log odds of {labels[1]} = {intercept:.6g}", *terms])
 
 
 FAMILY = Family(

@@ -176,7 +176,7 @@ FAMILY = Family(
         "hidden": layer_sizes(10),
         "penalty": number(0.3, least=0),
         "training": one_of("adam", "online"),
-        "rate": positive("auto", word="auto"),
+        "rate": positive("auto"),
         "epochs": count(30),
     },
     grid=[{"hidden": [5, 10, 25], "penalty": [0.2, 1.0]}],

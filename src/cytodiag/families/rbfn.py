@@ -17,7 +17,7 @@ def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
     widest = squared_distances(centres, centres).max() or distances.mean() or 1.0
     radii = np.sqrt(widest / len(centres)) * np.array([c["width"] for c in batch])
     weights = [
-        _weights(_activations(distances, radius, candidate), y, candidate, seed)
+        _weights(_activations(distances, radius, candidate), 2 * y - 1, candidate, seed)
         for radius, candidate in zip(radii, batch, strict=True)
     ]
     return {"centres": centres, "radii": radii, "weights": np.array(weights)}
@@ -57,7 +57,7 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
         _activations(distances, radius, candidate) @ weights
         for radius, weights, candidate in zip(state["radii"], state["weights"], batch, strict=True)
     ]
-    return 4 * (np.array(outputs) - 0.5)  # the tangent to the log odds at an output of one half
+    return 2 * np.array(outputs)  # aimed at -1 and 1, this is the tangent to the log odds at 0
 
 
 FAMILY = Family(

@@ -1,7 +1,6 @@
 """The kinds of setting that a family can have."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,65 +8,71 @@ from typing import Any
 @dataclass(frozen=True)
 class Setting:
     default: Any
-    accepts: Callable[[Any], bool]
     expects: str  # completes "must be ..."
+    choices: tuple[Any, ...] = ()
+    kinds: tuple[type, ...] = ()  # of number, which must then lie from `least` to `most`
+    least: float = -math.inf
+    most: float = math.inf
+
+    def accepts(self, value: Any) -> bool:
+        if type(value) in self.kinds:
+            return math.isfinite(value) and self.least <= value <= self.most
+        return value in self.choices
 
 
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and math.isfinite(value)
+class LayerSizes(Setting):
+    def accepts(self, value: Any) -> bool:
+        sizes = value if isinstance(value, tuple) else (value,)
+        return bool(sizes) and all(map(super().accepts, sizes))
 
 
-def _is_count(value: Any, least: int = 1, most: int = 100_000) -> bool:
-    return type(value) is int and least <= value <= most
+class CountOrShare(Setting):
+    def accepts(self, value: Any) -> bool:
+        return 0 < value <= 1 if type(value) is float else super().accepts(value)
+
+
+class Unchecked(Setting):
+    def accepts(self, value: Any) -> bool:
+        return True
 
 
 def count(default: int, least: int = 1, most: int = 100_000) -> Setting:
-    expects = f"a whole number from {least} to {most:,}"
-    return Setting(default, lambda value: _is_count(value, least, most), expects)
+    return Setting(default, f"a whole number from {least} to {most:,}", (), (int,), least, most)
 
 
 def number(default: float, least: float = -math.inf) -> Setting:
     expects = "a number" if least == -math.inf else f"a number of at least {least:g}"
-    return Setting(default, lambda value: _is_number(value) and value >= least, expects)
+    return Setting(default, expects, (), (int, float), least)
 
 
-def positive(default: Any, most: float = math.inf, word: str | None = None) -> Setting:
-    """A number above 0, or a `word` that stands for a rule."""
+def positive(default: float | str, most: float = math.inf) -> Setting:
+    """A number above 0. A word as the default stands for a rule, and is allowed too."""
+    words = (default,) if isinstance(default, str) else ()
     expects = "a number above 0" + (f" and at most {most:g}" if most < math.inf else "")
-    return Setting(
-        default,
-        lambda value: 0 < value <= most if _is_number(value) else bool(word) and value == word,
-        expects + (f" or {word!r}" if word else ""),
-    )
+    expects += f" or {default!r}" if words else ""
+    return Setting(default, expects, words, (int, float), 1e-100, most)
 
 
 def one_of(*choices: Any) -> Setting:
     """The first choice is the default."""
-    expects = "one of " + ", ".join(repr(choice) for choice in choices)
-    return Setting(choices[0], lambda value: value in choices, expects)
+    choices = tuple(dict.fromkeys(choices))
+    return Setting(choices[0], "one of " + ", ".join(map(repr, choices)), choices)
 
 
 def layer_sizes(default: int) -> Setting:
-    def accepts(value: Any) -> bool:
-        sizes = value if isinstance(value, tuple) else (value,)
-        return bool(sizes) and all(_is_count(size, most=10_000) for size in sizes)
-
-    return Setting(default, accepts, "a number of units, or a list with one for each layer")
+    expects = "a number of units, or a list with one number for each layer"
+    return LayerSizes(default, expects, (), (int,), 1, 10_000)
 
 
 def scaling(default: str) -> Setting:
-    return one_of(*dict.fromkeys([default, "standard", "minmax", "rank", "none"]))
+    return one_of(default, "standard", "minmax", "rank", "none")
 
 
 def categories(default: str) -> Setting:
-    return one_of(*dict.fromkeys([default, "one-hot", "rate"]))
+    return one_of(default, "one-hot", "rate")
 
 
-FEATURES = Setting(
-    "all",
-    lambda value: value == "all" or _is_count(value) or (type(value) is float and 0 < value <= 1),
-    "a number of features, a share such as 0.5, or 'all'",
-)
+FEATURES = CountOrShare("all", "a count, a share such as 0.5, or 'all'", ("all",), (int,), 1)
 
 # Every family has these. A family changes a default by listing the setting itself.
 PREPARATION = {

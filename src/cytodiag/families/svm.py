@@ -63,7 +63,7 @@ FAMILY = Family(
     settings={
         "kernel": one_of("rbf", "linear", "polynomial", "sigmoid"),
         "C": positive(1.0),
-        "gamma": positive("scale", word="scale"),
+        "gamma": positive("scale"),
         "degree": count(3, most=10),
         "coef0": number(0.0),
     },

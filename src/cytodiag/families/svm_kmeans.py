@@ -40,6 +40,10 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
     return scores
 
 
+def selected(state: State) -> Ints:
+    return state["columns"][0]
+
+
 def _machine_batches(batch: Batch) -> list[tuple[list[int], Batch]]:
     """The candidates that keep the same features, as batches for the SVM."""
     groups = places_by(batch, lambda candidate: repr(candidate["features"])).values()
@@ -66,7 +70,7 @@ FAMILY = Family(
         "k": count(2, most=1000),
         "features": FEATURES,
         "C": positive(10.0),
-        "gamma": positive("scale", word="scale"),
+        "gamma": positive("scale"),
         "scaling": scaling("minmax"),
     },
     grid=[
@@ -81,5 +85,5 @@ FAMILY = Family(
     shared=("features", "C", "gamma"),
     holds_rows=True,
     most_rows=1000,
-    selected=lambda state: state["columns"][0],
+    selected=selected,
 )

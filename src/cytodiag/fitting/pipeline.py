@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cytodiag.arrays import Floats, Ints
-from cytodiag.data.dataset import Dataset
-from cytodiag.families.family import Batch, Candidate, Family, State, places_by
+from cytodiag.data.dataset import Dataset, Feature
+from cytodiag.families.family import Batch, Candidate, Column, Family, State, places_by
 from cytodiag.fitting.encoding import Encoder, fit_encoder
 from cytodiag.numerics.chi_square import best_columns, rank_columns
 
@@ -29,6 +29,10 @@ class Pipeline:
             block = _keep(self.encoder(x[start : start + BLOCK_ROWS]), self.columns)
             scores[:, start : start + BLOCK_ROWS] = self.family.score(self.state, block, self.batch)
         return scores
+
+    def describe_columns(self, features: Sequence[Feature]) -> list[Column]:
+        columns = self.encoder.columns(features)
+        return columns if self.columns is None else [columns[at] for at in self.columns]
 
     def selected_features(self) -> Ints | None:
         """The numbers of the features that a single candidate kept, if it selected any."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cytodiag.arrays import Floats
+from cytodiag.arrays import Floats, Ints
 from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.calibration import calibrate
 from cytodiag.fitting.pipeline import Pipeline, categorical, fit_pipeline, score_candidates
@@ -27,7 +27,9 @@ class Member:
 @dataclass(frozen=True)
 class Tuned:
     member: Member
-    held_out: Floats  # its log odds for Plan.held_out, from the inner fits
+    held_out: Floats  # its log odds from the inner fits, each for rows that it did not see
+    held_out_rows: Ints
+    seed: int
     approximations: tuple[str, ...]
 
 
@@ -45,4 +47,5 @@ def tune(search: Search, plan: Plan, dataset: Dataset) -> Tuned:
     x, y = dataset.x[plan.train], dataset.y[plan.train]
     pipeline = fit_pipeline(family, candidates[best], x, y, categorical(dataset), seed)
     member = Member(pipeline, float(intercepts[best]), float(slopes[best]))
-    return Tuned(member, member.intercept + member.slope * scores[best], plan.approximations)
+    held_out = member.intercept + member.slope * scores[best]
+    return Tuned(member, held_out, plan.held_out, seed, plan.approximations)

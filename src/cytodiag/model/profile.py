@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from cytodiag.arrays import Floats
+from cytodiag.data.dataset import Dataset, Feature
+
+TAIL = 0.001  # left out of the usual range at each end, since large tables hold typing errors
 
 
 @dataclass(frozen=True)
@@ -16,3 +21,29 @@ class Profile:
     spread: Floats  # the standard deviation
     missing: Floats  # the share of blank cells
     shares: dict[str, list[float]]  # a categorical feature's name -> the share of each category
+    usual_low: Floats  # as low and high, without the most extreme values of a large table
+    usual_high: Floats
+
+
+def profile_of(dataset: Dataset) -> Profile:
+    shares, lines = {}, []
+    for feature, column in zip(dataset.schema.features, dataset.x.T, strict=True):
+        known = np.sort(column[~np.isnan(column)])
+        missing = 1 - len(known) / len(column)
+        known = known if len(known) else np.zeros(1)
+        typical = known[len(known) // 2]
+        if feature.categories:
+            shares[feature.name] = _shares(feature, known)
+            typical = np.argmax(shares[feature.name])
+        extremes = known[0], known[-1]
+        trimmed = int(TAIL * len(known))
+        usual = (known[trimmed], known[-1 - trimmed])
+        usual = usual if usual[0] < usual[1] else extremes
+        lines.append((*extremes, typical, known.mean(), known.std(), missing, *usual))
+    low, high, typical, mean, spread, blank, usual_low, usual_high = np.array(lines).T.copy()
+    return Profile(low, high, typical, mean, spread, blank, shares, usual_low, usual_high)
+
+
+def _shares(feature: Feature, codes: Floats) -> list[float]:
+    counts = np.bincount(codes.astype(np.intp), minlength=len(feature.categories))
+    return (counts / len(codes)).tolist()

@@ -1,11 +1,23 @@
 """What a study records."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from typing import Any
+
+import numpy as np
 
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Dataset
+from cytodiag.errors import InputError
 from cytodiag.fitting.folds import Fold
+
+_COUNTS = {
+    "folds": (2, 100_000),
+    "inner_folds": (2, 1000),
+    "repeats": (1, 1000),
+    "seed": (0, 2**63 - 1),
+    "permutations": (0, 100_000),
+}
 
 
 @dataclass(frozen=True)
@@ -19,6 +31,32 @@ class Design:
     sensitivity: float = 0.95  # what the threshold aims for
     uncertain: tuple[float, float] = (0.1, 0.9)  # risks between these are referred
     permutations: int = 0
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "Design":
+        """From a call's arguments, of which others are passed over. NumPy's numbers are welcome."""
+        values = {f.name: given[f.name] for f in fields(cls) if given.get(f.name) is not None}
+        plain = {name: np.asarray(value).tolist() for name, value in values.items()}
+        return cls(**{name: tuple(v) if isinstance(v, list) else v for name, v in plain.items()})
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in _COUNTS.items():
+            value = getattr(self, name)
+            if not (isinstance(value, int) and least <= value <= most):
+                option = name.replace("_", "-")
+                raise InputError(
+                    f"--{option} must be a whole number from {least} to {most:,}, not {value!r}."
+                )
+        if not (isinstance(self.sensitivity, float) and 0 < self.sensitivity < 1):
+            raise InputError(
+                f"--sensitivity is a fraction between 0 and 1, such as 0.95, not {self.sensitivity}."
+            )
+        match self.uncertain:
+            case (float() | int() as low, float() | int() as high) if 0 <= low <= high <= 1:
+                return
+        raise InputError(
+            f"--uncertain is a low and a high risk, such as 0.1,0.9, not {self.uncertain}."
+        )
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Dataset
+from cytodiag.model.model import Model
 from cytodiag.model.profile import Profile
 
 
@@ -23,3 +24,24 @@ class Validation:
     refused: Bools
     versions: dict[str, str]
     command: str
+
+
+def run_validation(
+    model: Model, dataset: Dataset, versions: dict[str, str], command: str
+) -> Validation:
+    verdicts, classifier = model.judge(dataset), model.classifier
+    return Validation(
+        dataset,
+        model.name,
+        classifier.threshold,
+        classifier.sensitivity,
+        classifier.uncertain,
+        model.profile,
+        model.record["performance"],
+        verdicts.risk,
+        verdicts.decision,
+        verdicts.uncertain,
+        verdicts.screening.refused,
+        versions,
+        command,
+    )

@@ -1,0 +1,20 @@
+"""Printing a result and writing its folder, the same for each command."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+
+def deliver(run: Callable[[], Any], out: str | None, as_json: bool) -> None:
+    from cytodiag.report.folder import check_folder
+
+    if out is not None:
+        check_folder(out)  # now, not after a long study
+    result = run()
+    try:
+        click.echo(result.to_json() if as_json else str(result))
+    finally:  # a closed pipe must not cost the files
+        if out is not None:
+            result.save(out)
+            click.echo(f"Wrote report.html, figures and tables to {out}", err=True)

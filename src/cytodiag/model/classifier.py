@@ -1,0 +1,60 @@
+"""Tuned families made into one rule that gives a risk and a decision."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cytodiag.arrays import Bools, Floats
+from cytodiag.data.dataset import Dataset
+from cytodiag.fitting.tuning import Member, Tuned
+from cytodiag.model.blend import blend
+from cytodiag.model.threshold import neyman_pearson, one_row_each
+from cytodiag.numerics.logodds import expit
+
+# A risk this far below the threshold still counts as reaching it. Rounding differs between a batch
+# and a single row, and the threshold can be the very risk that a tree's leaf gives.
+ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Classifier:
+    members: tuple[Member, ...]
+    weights: tuple[float, ...]
+    intercept: float
+    threshold: float
+    sensitivity: float  # what the threshold aims for
+    supported_sensitivity: float
+    uncertain: tuple[float, float]
+
+    def log_odds(self, x: Floats) -> Floats:
+        return self.combine([member.log_odds(x) for member in self.members])
+
+    def combine(self, member_log_odds: Sequence[Floats]) -> Floats:
+        return self.intercept + np.array(self.weights) @ np.array(member_log_odds)
+
+    def decide(self, risk: Floats) -> tuple[Bools, Bools]:
+        """Which rows are called positive, and which should be referred as uncertain."""
+        decision = risk >= self.threshold * (1 - ROUNDING)
+        low, high = self.uncertain
+        return decision, ((low < risk) & (risk < high)) | (decision != (risk >= 0.5))
+
+
+def assemble(
+    tuned: Sequence[Tuned], dataset: Dataset, sensitivity: float, uncertain: tuple[float, float]
+) -> Classifier:
+    """Weights and threshold come from the inner out-of-fold predictions alone.
+
+    Every outer fold and the final model go through `tune` and then this function, so the procedure
+    that was measured is the one that is saved.
+    """
+    rows, log_odds = tuned[0].held_out_rows, np.array([one.held_out for one in tuned])
+    y = dataset.y[rows]
+    weights, intercept = blend(log_odds, y) if len(tuned) > 1 else (np.ones(1), 0.0)
+    positive_risks = expit(intercept + weights @ log_odds[:, y])
+    independent = one_row_each(dataset.patients[rows][y], tuned[0].seed)
+    threshold, supported = neyman_pearson(positive_risks[independent], sensitivity)
+    members = tuple(one.member for one in tuned)
+    return Classifier(
+        members, tuple(weights.tolist()), intercept, threshold, sensitivity, supported, uncertain
+    )

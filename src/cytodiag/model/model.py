@@ -1,0 +1,48 @@
+"""Everything that is needed to judge new cases, and what it says about them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cytodiag.arrays import Bools, Floats
+from cytodiag.data.dataset import Cases, Dataset, Schema
+from cytodiag.model.classifier import Classifier
+from cytodiag.model.profile import Profile
+from cytodiag.model.screening import Screening, screen
+from cytodiag.numerics.logodds import expit
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    log_odds: Floats  # NaN where the row is refused
+    decision: Bools  # False where refused
+    uncertain: Bools  # True where refused
+    screening: Screening
+
+    @property
+    def risk(self) -> Floats:
+        return expit(self.log_odds)
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    schema: Schema
+    classifier: Classifier
+    profile: Profile
+    prevalence: float
+    # JSON data: the training `data`, the study's `design`, the nested `performance`, `provenance`.
+    record: dict[str, Any]
+
+    @property
+    def holds_rows(self) -> bool:
+        return any(member.pipeline.family.holds_rows for member in self.classifier.members)
+
+    def judge(self, cases: Cases | Dataset) -> Verdicts:
+        screening = screen(cases.x, cases.unseen, cases.unreadable, self.schema, self.profile)
+        # A refused row may overflow on its way through; its result is thrown away.
+        with np.errstate(all="ignore"):
+            log_odds = np.where(screening.refused, np.nan, self.classifier.log_odds(cases.x))
+        decision, uncertain = self.classifier.decide(expit(log_odds))
+        return Verdicts(log_odds, decision, uncertain | screening.refused, screening)

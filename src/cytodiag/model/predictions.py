@@ -1,0 +1,68 @@
+"""A model's verdicts on new cases, as the table that every interface shows."""
+
+import numpy as np
+import pandas as pd
+
+from cytodiag.arrays import Floats
+from cytodiag.data.dataset import Cases, Feature
+from cytodiag.errors import InputError
+from cytodiag.model.explaining import contributions
+from cytodiag.model.model import Model, Verdicts
+from cytodiag.numerics.logodds import expit
+
+MAIN_FEATURES = 3  # named in a case's explanation
+
+
+def prediction_table(
+    model: Model, cases: Cases, prevalence: float | None, explain: bool
+) -> pd.DataFrame:
+    schema, shift = model.schema, prevalence_shift(model, prevalence)
+    verdicts = model.judge(cases)
+    codes = np.where(verdicts.screening.refused, -1, verdicts.decision)
+    results = {
+        f"p_{schema.positive}": expit(verdicts.log_odds + shift),
+        "decision": pd.array([schema.negative, schema.positive], "str").take(
+            codes, allow_fill=True
+        ),
+        "uncertain": verdicts.uncertain,
+        "flags": verdicts.screening.flags(schema.names),
+    }
+    if explain:
+        parts = case_contributions(model, cases, verdicts)
+        results["explanation"] = [
+            _explanation(schema.features, *case) for case in zip(cases.x, parts, strict=True)
+        ]
+    identifiers = {
+        f"{name} (input)" if name == "row" or name in results else name: column
+        for name, column in cases.identifiers.items()
+    }
+    return pd.DataFrame({"row": np.arange(len(cases.x)), **identifiers, **results}, copy=False)
+
+
+def prevalence_shift(model: Model, prevalence: float | None) -> float:
+    """What another prevalence adds to every log odds."""
+    if prevalence is None:
+        return 0.0
+    if not (isinstance(prevalence, int | float) and 0 < prevalence < 1):
+        raise InputError(f"--prevalence is a fraction between 0 and 1, not {prevalence!r}.")
+    return float(np.log(prevalence / (1 - prevalence) * (1 - model.prevalence) / model.prevalence))
+
+
+def case_contributions(model: Model, cases: Cases, verdicts: Verdicts) -> Floats:
+    """(rows, features), NaN for a refused row."""
+    parts, scored = np.full(cases.x.shape, np.nan), ~verdicts.screening.refused
+    parts[scored] = contributions(model.classifier.log_odds, cases.x[scored])
+    return parts
+
+
+def _explanation(features: tuple[Feature, ...], values: Floats, parts: Floats) -> str:
+    main = np.argsort(-np.abs(parts).round(9), kind="stable")[:MAIN_FEATURES]
+    return "; ".join(
+        f"{features[at].name} = {_shown(features[at], values[at])} ({parts[at]:+.2f})"
+        for at in main
+        if abs(parts[at]) >= 0.005
+    )
+
+
+def _shown(feature: Feature, value: float) -> str:
+    return feature.categories[int(value)] if feature.categories else f"{value:.10g}"

@@ -1,0 +1,78 @@
+"""Finding what is doubtful about new rows, and which of them should get no decision."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cytodiag.arrays import Bools, Floats, Ints
+from cytodiag.data.dataset import Schema
+from cytodiag.errors import listing
+from cytodiag.model.profile import Profile
+
+REACH = 3  # a value is wild this many training ranges beyond the range
+WILD_SHARE = 0.01  # of a wide table's columns may be wild, as some always are by chance
+KINDS = ("", "imputed", "unseen category", "not a number", "outside range", "far outside range")
+IMPUTED, UNSEEN, UNREADABLE, OUTSIDE, WILD = range(1, 6)
+
+
+@dataclass(frozen=True)
+class Screening:
+    doubts: Ints  # (rows, features); an index into KINDS
+    blank: Bools  # (rows,); most of what training rows usually have is missing
+    wild: Bools  # (rows,)
+
+    @property
+    def refused(self) -> Bools:
+        return self.blank | self.wild
+
+    def flags(self, names: list[str]) -> np.ndarray:
+        """Each row's doubts in words. Rows with the same doubts share one text."""
+        flags = np.full(len(self.doubts), "", object)
+        texts: dict[bytes, str] = {}
+        for row in np.flatnonzero(self.doubts.any(axis=1)):
+            key = self.doubts[row].tobytes()
+            if key not in texts:
+                texts[key] = self._describe(row, names)
+            flags[row] = texts[key]
+        return flags
+
+    def _describe(self, row: int, names: list[str]) -> str:
+        parts = ["refused: mostly blank"] if self.blank[row] else []
+        parts += ["refused: implausible values"] if self.wild[row] else []
+        for kind in np.unique(self.doubts[row][self.doubts[row] > 0])[::-1]:
+            columns = (names[at] for at in np.flatnonzero(self.doubts[row] == kind))
+            parts.append(f"{KINDS[kind]}: {listing(columns, most=40)}")
+        return "; ".join(parts)
+
+
+def screen(
+    x: Floats, unseen: Bools | None, unreadable: Bools | None, schema: Schema, profile: Profile
+) -> Screening:
+    doubts = np.zeros(x.shape, np.int8)
+    # Few cells are in doubt, so the finer checks look at those alone.
+    rows, columns = np.nonzero(~((x >= profile.usual_low) & (x <= profile.usual_high)))
+    values = x[rows, columns]
+    numeric = np.array([not feature.categories for feature in schema.features])[columns]
+    missing = np.isnan(values)
+    outside = numeric & ((values < profile.low[columns]) | (values > profile.high[columns]))
+    wild = numeric & _is_wild(values, profile.usual_low[columns], profile.usual_high[columns])
+    doubts[rows, columns] = np.select([wild, outside, missing], [WILD, OUTSIDE, IMPUTED])
+    for kind, cells in (UNSEEN, unseen), (UNREADABLE, unreadable):
+        if cells is not None:
+            doubts[cells] = kind
+    # A column that training rows often lacked counts for less.
+    filled = 1 - profile.missing
+    lacking = np.bincount(rows[missing], filled[columns[missing]], len(x))
+    wild_cells = np.bincount(rows[wild], minlength=len(x))
+    return Screening(
+        doubts, lacking > filled.sum() * 0.5000001, wild_cells > WILD_SHARE * len(filled)
+    )
+
+
+def _is_wild(values: Floats, low: Floats, high: Floats) -> Bools:
+    reach = REACH * np.where(high > low, high - low, np.inf)
+    far = (values > high + reach) | (values < low - reach)
+    negative = (low >= 0) & (values < 0)
+    # A size that never came near zero in training, now a tenth of the smallest: another unit.
+    shrunk = (low > 0) & (high < 10 * low) & (values < low / 10)
+    return far | negative | shrunk

@@ -1,0 +1,69 @@
+"""The unit of work, one family in one outer fold, and what a fold's units add up to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from cytodiag.arrays import Bools, Floats
+from cytodiag.data.dataset import Dataset
+from cytodiag.fitting.folds import Fold, seed_for
+from cytodiag.fitting.plan import make_plan
+from cytodiag.fitting.search import Search
+from cytodiag.fitting.tuning import Tuned, tune
+from cytodiag.model.classifier import Classifier, assemble
+from cytodiag.numerics.logodds import expit
+from cytodiag.study.record import Choice, Design
+
+
+@dataclass(frozen=True)
+class Unit:
+    tuned: Tuned
+    log_odds: Floats  # of the fold's test rows
+
+
+@dataclass(frozen=True)
+class FoldResult:
+    classifier: Classifier
+    risk: Floats  # of the fold's test rows
+    choice: Choice
+
+
+def run_unit(
+    dataset: Dataset, name: str, search: Search, fold: Fold, design: Design, labels: Bools | None
+) -> Unit | str:
+    """The tuned family, or why it failed. `labels` replace the outcome in a permutation test."""
+    if name == "reference" and dataset.reference:
+        dataset = dataset.reference
+    if labels is not None:
+        dataset = replace(dataset, y=labels)
+    seed = seed_for(design.seed, fold.repeat, fold.index)
+    try:
+        tuned = tune(search, make_plan(dataset, fold.train, design.inner_folds, seed), dataset)
+        return Unit(tuned, tuned.member.log_odds(dataset.x[fold.test]))
+    except Exception as error:  # a user's own classifier may raise anything; the rest go on
+        return f"{type(error).__name__}: {error}"
+
+
+def finish_fold(
+    units: Mapping[str, Unit], searches: Mapping[str, Search], dataset: Dataset, design: Design
+) -> FoldResult:
+    """One model from its members' units."""
+    tuned = [unit.tuned for unit in units.values()]
+    classifier = assemble(tuned, dataset, design.sensitivity, design.uncertain)
+    risk = expit(classifier.combine([unit.log_odds for unit in units.values()]))
+    settings, weights, features = {}, {}, None
+    if len(units) > 1:
+        total = sum(classifier.weights)
+        weights = {name: w / total for name, w in zip(units, classifier.weights, strict=True)}
+    else:
+        (name,), pipeline = units, classifier.members[0].pipeline
+        settings = {key: _plain(pipeline.batch[0][key]) for key in searches[name].tuned}
+        if (selected := pipeline.selected_features()) is not None:
+            features = tuple(dataset.schema.features[at].name for at in selected)
+    choice = Choice(
+        settings, weights, features, classifier.threshold, classifier.supported_sensitivity
+    )
+    return FoldResult(classifier, risk, choice)
+
+
+def _plain(value: object) -> object:
+    return value if isinstance(value, str | int | float | None) else repr(value)
