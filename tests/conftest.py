@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 
 from cytodiag.data.dataset import Dataset, Feature, Schema
 from cytodiag.fitting.folds import Fold
-from cytodiag.model.profile import Profile
+from cytodiag.model.profile import profile_of
 from cytodiag.study.record import Choice, Design, HeldOut, Study
 from cytodiag.study.validation import Validation
 
@@ -83,13 +83,8 @@ class Records:
                 yield Fold(repeat, k, np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k))
 
     @classmethod
-    def validation(cls, dataset, refused=(), expected=None):
-        x = cls.dataset(features=dataset.x.shape[1], seed=99).x
-        moments = np.median(x, 0), x.mean(0), x.std(0), np.zeros(x.shape[1])
-        shares = {
-            f.name: [1 / len(f.categories) for _ in f.categories] for f in dataset.schema.features
-        }
-        profile = Profile(x.min(0), x.max(0), *moments, shares)
+    def validation(cls, dataset, refused=(), expected=None, training=None):
+        profile = profile_of(training or dataset)
         refused = np.isin(np.arange(len(dataset.y)), refused)
         risk = np.where(refused, np.nan, cls.risk(dataset))
         outputs = risk, risk >= 0.1, (risk > 0.1) & (risk < 0.9), refused

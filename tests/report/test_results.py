@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from rich.cells import cell_len
 
+import cytodiag
 from cytodiag.api.results import Comparison, ValidationResult
 from cytodiag.data.dataset import Feature, Partition, Schema
 from cytodiag.report.folder import check_folder
@@ -86,6 +87,7 @@ def test_the_terminal_view_says_what_matters(comparison, validation):
         "does better than the reference (x0)",
         "p = 0.250",
         "Operating point",
+        "false-positive rate",
     ]:
         assert phrase in words(comparison)
     assert "refused 2 of 300 rows (1 positive)" in words(validation)
@@ -129,6 +131,24 @@ def test_the_report_shows_no_person(result):
     for name, content in result.files().items():
         assert b"Mrs Smith" not in content, name
     assert "987,654" not in result.report()
+
+
+def test_cells_quoted_in_a_warning_stay_out_of_the_report(records):
+    dataset = records.dataset(rows=90)
+    grades = ["1", "2", "3"] * 29 + ["ask Mrs Smith", "1", "2"]
+    table = pd.DataFrame({"size": dataset.x[:, 0], "grade": np.roll(np.sort(grades), 9)})
+    result = cytodiag.compare(table, dataset.y, models="nb-gaussian", jobs=1)
+    assert "Mrs Smith" in words(result)
+    assert "not numbers" in result.report()
+    assert "Mrs Smith" not in result.report()
+
+
+def test_a_trained_model_describes_itself(records):
+    dataset = records.dataset(rows=60)
+    model = cytodiag.train(dataset.x, dataset.y, model="knn", jobs=1)
+    assert max(map(len, str(model).split("\n"))) <= 80
+    for phrase in "Model: knn, with", "its AUC is", "stores patients' rows", "too few positive":
+        assert phrase in words(model)
 
 
 def test_predictions_and_missed_cases_point_to_input_rows(records):

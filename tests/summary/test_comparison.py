@@ -91,6 +91,15 @@ def test_each_site_is_measured_on_its_own_rows(records):
     assert auc["low"] < auc["value"] == approx(expected)
 
 
+def test_a_model_that_works_unevenly_at_three_sites_still_beats_no_skill(records):
+    sites = Partition("site", ("a", "b", "c"), np.arange(900) // 300)
+    dataset = records.dataset(rows=900, sites=sites)
+    dataset.x[:300, 0] -= 1.5 * dataset.y[:300]
+    model = summarise(records.study(dataset))["models"]["auto"]
+    assert model["auc"]["low"] < 0.5
+    assert model["beats_no_skill"]
+
+
 def test_stability_counts_folds_and_takes_any_setting(records):
     study = records.study(records.dataset(), folds=2)
     choices = (

@@ -15,7 +15,13 @@ def test_refused_rows_are_counted_and_left_out(records):
     assert summary["refused"] == {"rows": 3, "positives": 1}
     expected = roc_auc_score(dataset.y[3:], validation.risk[3:])
     assert summary["performance"]["auc"]["value"] == approx(expected)
-    assert [part["rows"] for part in summary["subgroups"]["parts"].values()] == [148, 149]
+    assert [part["refused"] for part in summary["subgroups"]["parts"].values()] == [2, 1]
+
+
+def test_a_subgroup_that_was_nearly_all_refused_is_listed_without_figures(records):
+    dataset = records.dataset(subgroups=Partition("site", ("a", "b"), np.arange(300) // 150))
+    part = summarise_validation(records.validation(dataset, range(145)))["subgroups"]["parts"]["a"]
+    assert (part["rows"], part["refused"], part["brier"]["value"]) == (150, 145, None)
 
 
 def test_only_the_features_that_moved_are_called_shifted(records):
@@ -29,7 +35,9 @@ def test_only_the_features_that_moved_are_called_shifted(records):
     dataset.x[:, 4], dataset.x[:, 5] = 0, np.arange(300) % 2
     dataset.x[:60, 5], dataset.unseen[:60, 5] = np.nan, True
     dataset = replace(dataset, schema=replace(dataset.schema, features=tuple(features)))
-    shift = summarise_validation(records.validation(dataset))["shift"]
+    training = records.dataset(features=40, seed=1, schema=dataset.schema)
+    training.x[:, 4:6] = np.arange(300)[:, None] % 2
+    shift = summarise_validation(records.validation(dataset, training=training))["shift"]
     assert {name: moved["reasons"] for name, moved in shift.items() if moved["shifted"]} == {
         "x1": ["mean_shift"],
         "x2": ["outside_range"],

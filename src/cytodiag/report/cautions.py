@@ -1,5 +1,6 @@
 """What needs the reader's attention, the most pressing first."""
 
+import math
 from collections.abc import Iterator
 
 from cytodiag.errors import listing
@@ -9,10 +10,14 @@ from cytodiag.summary.performance import Summary
 
 
 def of_comparison(summary: Summary) -> list[str]:
+    point = summary["models"][summary["recommended"]]["operating_point"]
     return [
         *(f"{name} failed and has no score: {why}" for name, why in summary["failures"].items()),
         *summary["data"]["warnings"],
-        *_promise(summary["models"][summary["recommended"]]["operating_point"]),
+        *too_few_positives(point),
+        *_shortfall(point),
+        *_gaps(summary),
+        *_few_sites(summary["design"]),
         *_risks_and_size(summary),
         *_selection(summary),
         *summary["approximations"],
@@ -23,19 +28,24 @@ def of_validation(summary: Summary) -> list[str]:
     return [
         *_refusals(summary),
         *summary["data"]["warnings"],
-        *_promise(summary["performance"]["operating_point"]),
+        *_shortfall(summary["performance"]["operating_point"]),
+        *_gaps(summary),
         *_shift(summary["shift"]),
         *_risks_and_size(summary),
     ]
 
 
-def _promise(point: Summary) -> Iterator[str]:
-    target: float = point["target_sensitivity"]
-    if (supported := point.get("supported_sensitivity", target)) < target - 1e-9:
+def too_few_positives(point: Summary) -> Iterator[str]:
+    target, supported = point["target_sensitivity"], point["supported_sensitivity"]
+    if supported < target - 1e-9:
         yield (
             f"There are too few positive patients to promise {whole_percent(target)} sensitivity. "
             f"The threshold is the most cautious one, and supports {percent(supported)}."
         )
+
+
+def _shortfall(point: Summary) -> Iterator[str]:
+    target = point["target_sensitivity"]
     if (highest := point["sensitivity"]["high"]) is not None and highest < target:
         yield (
             f"Sensitivity at the threshold was {with_interval(point['sensitivity'], percent)}, "
@@ -58,8 +68,22 @@ def _risks_and_size(summary: Summary) -> Iterator[str]:
         yield findings.sample_size(summary)
 
 
-def _beyond(estimate: Summary, below: float = -1e300, above: float = 1e300) -> bool:
+def _beyond(estimate: Summary, below: float = -math.inf, above: float = math.inf) -> bool:
     return estimate["low"] is not None and (estimate["high"] < below or estimate["low"] > above)
+
+
+def _gaps(summary: Summary) -> Iterator[str]:
+    shares = {name: rows / summary["data"]["rows"] for name, rows in summary["missing"].items()}
+    if gaps := [f"{name} ({share:.0%})" for name, share in shares.items() if share > 0.2]:
+        yield f"Many values are missing, and were filled in: {listing(gaps, 6)}."
+
+
+def _few_sites(design: Summary) -> Iterator[str]:
+    if design["fold_column"] and design["folds"] < 6:
+        yield (
+            f"Only {design['folds']} values of {design['fold_column']} serve as folds, so the "
+            "intervals rest on how those few differ, and are wide."
+        )
 
 
 def _selection(summary: Summary) -> Iterator[str]:

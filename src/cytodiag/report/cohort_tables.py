@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 from cytodiag.errors import listing
+from cytodiag.report.findings import class_name
 from cytodiag.report.numbers import count, measurement, percent, rough, span
-from cytodiag.report.table import Column, Table
+from cytodiag.report.table import Cell, Column, Table
 from cytodiag.summary.characteristics import SMALLEST_CELL
 from cytodiag.summary.performance import Summary
 
@@ -23,8 +24,11 @@ def characteristics(data: Summary, features: list[Summary]) -> Table:
     features = sorted(features, key=lambda feature: -abs(feature["difference"] or 0))
     columns = [
         FEATURE,
-        Column("positive", f"{data['positive']} ({count(data['positives'])})"),
-        Column("negative", f"{data['negative']} ({count(data['rows'] - data['positives'])})"),
+        Column("positive", f"{class_name(data, 'positive')} ({count(data['positives'])})"),
+        Column(
+            "negative",
+            f"{class_name(data, 'negative')} ({count(data['rows'] - data['positives'])})",
+        ),
         Column("standardised_difference", "Difference", rough),
         Column("missing", "Missing", count),
     ]
@@ -47,20 +51,18 @@ def _described(feature: Summary) -> list[Summary]:
     return [row | {"missing": feature["missing"]} for row in rows]
 
 
-def _described_class(figures: list[float] | None) -> str:
+def _described_class(figures: list[float] | None) -> Cell:
     match figures:
         case [low, middle, high]:
-            return f"{measurement(middle)} ({span(low, high, measurement)})"
+            return Cell(measurement(middle), span(low, high, measurement))
         case [rows, share]:
-            return f"{count(rows)} ({percent(share)})"
-    return f"fewer than {SMALLEST_CELL}"
+            return Cell(count(rows), percent(share))
+    return Cell(f"fewer than {SMALLEST_CELL}")
 
 
-def missing(data: Summary, features: list[Summary]) -> Table:
+def missing(data: Summary, counts: dict[str, int]) -> Table:
     rows = [
-        {**feature, "share": feature["missing"] / data["rows"]}
-        for feature in sorted(features, key=lambda feature: -feature["missing"])
-        if feature["missing"]
+        {"feature": name, "missing": n, "share": n / data["rows"]} for name, n in counts.items()
     ]
     columns = [FEATURE, Column("missing", "Missing", count), Column("share", "Share", percent)]
     return Table(columns, rows)

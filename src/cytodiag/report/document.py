@@ -1,6 +1,7 @@
 """The report: one HTML page, with each of its figures and tables as a file too."""
 
 import base64
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -58,6 +59,12 @@ def of_validation(summary: Summary, details: Summary) -> Document:
 
 
 def _document(template: str, context: Summary, own_tables: dict[str, Table]) -> Document:
+    data = context["data"]
+    context = context | {
+        "cautions": [_without_cells(caution) for caution in context["cautions"]],
+        "positive": findings.class_name(data, "positive"),
+        "negative": findings.class_name(data, "negative"),
+    }
     tables = own_tables | _shared_tables(context)
     tables = {name: table for name, table in tables.items() if table.rows}
     with styled():
@@ -67,11 +74,18 @@ def _document(template: str, context: Summary, own_tables: dict[str, Table]) -> 
     return Document(html, drawn, tables)
 
 
+def _without_cells(warning: str) -> str:
+    """A warning may quote the cells at fault, which suits the terminal but not a shared page."""
+    return re.sub(
+        r""": ['"].* in row \d.*""", ". The command cytodiag inspect lists them.", warning
+    )
+
+
 def _shared_tables(context: Summary) -> dict[str, Table]:
     data, features = context["data"], context["details"]["characteristics"]
     return {
         "characteristics": cohort_tables.characteristics(data, features),
-        "missing": cohort_tables.missing(data, features),
+        "missing": cohort_tables.missing(data, context["missing"]),
         "left-out": cohort_tables.left_out(data),
         "net-benefit": result_tables.net_benefit(context),
         "predictive-values": result_tables.predictive_values(context),
@@ -94,11 +108,11 @@ def _figures(context: Summary) -> Iterator[tuple[str, Figure]]:
         yield "calibration", figures.calibration(details["calibration_bins"])
         yield (
             "risks",
-            figures.risk_distribution(details["risk_distribution"], context["data"], point),
+            figures.risk_distribution(details["risk_distribution"], context, point),
         )
         yield "decision-curve", figures.decision_curve(name, details)
     if rises := dict(list(context.get("importance", {}).items())[:MOST_FEATURES]):
-        yield "importance", figures.intervals(rises, "Rise in Brier score when shuffled", line=0)
+        yield "importance", figures.intervals(rises, "Rise in held-out Brier score", line=0)
     for kind, divided in _divisions(context).items():
         if aucs := {label: part["auc"] for label, part in divided["parts"].items()}:
             yield kind, figures.intervals(aucs, "AUC with 95% interval", line=auc)

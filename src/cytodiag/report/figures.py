@@ -15,6 +15,7 @@ from cytodiag.summary.performance import Summary
 
 HALF, FULL = 4.2, 8.7  # widths in inches
 UNIT = (-0.012, 1.012)  # from 0 to 1, with room for a line along the edge
+CENTRED: dict[str, Any] = {"ha": "center", "va": "center", "fontweight": "bold"}
 DASHED: dict[str, Any] = {"color": GREY, "linewidth": 0.9, "linestyle": (0, (4, 3))}
 
 
@@ -99,18 +100,20 @@ def calibration(bins: list[Summary]) -> Figure:
     return _with_legend(axes, "upper left")
 
 
-def risk_distribution(shares: Summary, data: Summary, point: Summary) -> Figure:
-    axes = _panel("Predicted risk", "Share of the class", None)
+def risk_distribution(shares: Summary, names: Summary, point: Summary) -> Figure:
+    above, below = max(shares["positive"]), max(shares["negative"])
+    room = 0.14 * (above + below)
+    axes = _panel("Predicted risk", "Share of the class", (-below - room, above + room))
     middles = [(low + high) / 2 for low, high in pairwise(shares["edges"])]
-    axes.axvspan(*point["uncertain_bounds"], color=PALE, alpha=0.2, linewidth=0, label="uncertain")
+    axes.axvspan(*point["uncertain_bounds"], color=PALE, alpha=0.2, linewidth=0)
     for side, colour, sign in [("positive", ORANGE, 1), ("negative", BLUE, -1)]:
         heights = [sign * share for share in shares[side]]
-        label = f"{'above' if sign > 0 else 'below'}: {short(data[side], 20)}"
-        axes.bar(middles, heights, 0.044, color=colour, label=label)
-    axes.axvline(point["threshold"], label="threshold", **DASHED)
-    axes.margins(y=0.08)
+        axes.bar(middles, heights, 0.044, color=colour)
+        place = (0.5, 0.5 + sign * 0.455)
+        axes.annotate(short(names[side]), place, xycoords="axes fraction", color=colour, **CENTRED)
+    axes.axvline(point["threshold"], **DASHED)
     axes.yaxis.set_major_formatter(lambda value, _: whole_percent(abs(value)))
-    return _with_legend(axes)
+    return _figure(axes)
 
 
 def decision_curve(name: str, details: Summary) -> Figure:
@@ -139,7 +142,7 @@ def permutations(aucs: list[float], observed: float) -> Figure:
 
 
 def _panel(
-    x: str, y: str, y_limits: tuple[float, float] | None, x_limits: tuple[float, float] = UNIT
+    x: str, y: str, y_limits: tuple[float, float], x_limits: tuple[float, float] = UNIT
 ) -> Axes:
     axes = _axes(HALF, 3.5, 0.68, x)
     axes.set(ylabel=y, xlim=x_limits, ylim=y_limits)

@@ -23,8 +23,14 @@ def grade(auc: float) -> str:
     return next(word for least, word in GRADES if auc >= least)
 
 
+def class_name(data: Summary, side: str) -> str:
+    """The positive or the negative label. One such as 1 or yes means little without its column."""
+    return f"{data['target']} = {data[side]}" if len(data[side]) <= 3 else data[side]
+
+
 def cohort(data: Summary) -> str:
-    patients = f" from {counted(data['patients'], 'patient')}" if data["group"] else ""
+    grouped = data["patients"] < data["rows"]
+    patients = f" from {counted(data['patients'], 'patient')}" if grouped else ""
     return (
         f"{counted(data['rows'], 'row')}{patients}, {counted(len(data['features']), 'feature')}. "
         f"Positive class: {data['target']} = {data['positive']} "
@@ -40,15 +46,15 @@ def resampling(design: Summary) -> str:
     return f"{outer} and {design['inner_folds']} inner folds{repeats}"
 
 
-def verdict(name: str, model: Summary) -> str:
+def verdict(role: str, name: str, model: Summary) -> str:
     """The one sentence to remember."""
     if model["auc"]["value"] is None:
-        return f"Too few rows were scored to judge the {name} model."
+        return f"Too few rows were scored to judge the {role} model."
     word = grade(model["auc"]["value"])
     if model["beats_no_skill"]:
-        return f"The {name} model shows {word} discrimination."
+        return f"The {role} model, {name}, shows {word} discrimination."
     lead = "The evidence is weak" if word == "weak" else "The data are too few to be sure"
-    return f"{lead}: the {name} model cannot be told from no skill."
+    return f"{lead}: the {role} model, {name}, cannot be told from no skill."
 
 
 def skill(summary: Summary) -> str:
@@ -61,10 +67,13 @@ def skill(summary: Summary) -> str:
         )
     if name not in winners:
         return f"It is not shown to beat no skill, though {listing(winners)} passed that test."
+    wide = " Its AUC interval still reaches 0.5, as results vary between the folds given." * (
+        models[name]["auc"]["low"] <= 0.5
+    )
     ours, theirs = (score(models[model]["brier"]["value"]) for model in (name, "baseline"))
     return (
-        f"It beats no skill, an AUC of 0.5 (p {p_value(models[name]['p_no_skill'])}). Its Brier "
-        f"score, where lower is better, is {ours} against {theirs} for the prevalence alone."
+        f"It beats no skill (p {p_value(models[name]['p_no_skill'])} against an AUC of 0.5). Its "
+        f"Brier score, where lower is better, is {ours} against {theirs} for the prevalence alone.{wide}"
     )
 
 
@@ -76,7 +85,9 @@ def ties(summary: Summary) -> str:
     tied = [name for name, model in others.items() if model["tied_with_best"]]
     if not tied:
         return f"The highest AUC belongs to {best}, by more than chance explains."
-    names = "any other row" if len(tied) == len(others) else listing(tied, most=20)
+    names = listing(tied, most=20)
+    if len(tied) > 3 and set(others) - set(tied) <= {"baseline"}:
+        names = "any other model" + (", or from no skill" if "baseline" in tied else "")
     return f"The highest AUC belongs to {best}, which cannot be told from {names}."
 
 

@@ -66,6 +66,7 @@ def parts(divided: Summary) -> Table:
         Column("value", divided["column"]),
         Column("rows", "Rows", count),
         Column("positives", "Positive", count),
+        Column("refused", "Refused", count),
         *SCORES,
         *RATES,
         *REFERRAL,

@@ -15,14 +15,18 @@ class Column(NamedTuple):
     style: numbers.Format | None = None  # None for text
 
 
-class Cell(NamedTuple):
+@dataclass(frozen=True)
+class Cell:
     value: str
     interval: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.value} ({self.interval})" if self.interval else self.value
 
 
 @dataclass(frozen=True)
 class Table:
-    """A row maps each column's key to text, a number, None or an Estimate."""
+    """A row maps each column's key to text, a Cell, a number, None or an Estimate."""
 
     columns: Sequence[Column]
     rows: Sequence[dict[str, Any]]
@@ -46,8 +50,10 @@ class Table:
             if values and isinstance(values[0], dict):
                 for end, name in [("value", key), ("low", f"{key}_low"), ("high", f"{key}_high")]:
                     series[name] = pd.Series([value[end] for value in values], dtype=float)
+            elif style:
+                series[key] = pd.to_numeric(pd.Series(values))
             else:
-                series[key] = pd.to_numeric(pd.Series(values)) if style else pd.Series(values)
+                series[key] = pd.Series([str(v) if isinstance(v, Cell) else v for v in values])
         return pd.DataFrame(series)
 
     def text(self, intervals: Sequence[str] = ()) -> str:
@@ -63,11 +69,11 @@ class Table:
 
 def _cell(value: Any, style: numbers.Format | None) -> Cell:
     if style is None:
-        return Cell(value)
+        return value if isinstance(value, Cell) else Cell(value)
     if isinstance(value, dict):
         return Cell(numbers.shown(value["value"], style), numbers.interval(value, style))
     return Cell(numbers.shown(value, style))
 
 
 def _joined(cell: Cell, wide: bool) -> str:
-    return f"{cell.value} ({cell.interval})" if wide and cell.interval else cell.value
+    return str(cell) if wide else cell.value

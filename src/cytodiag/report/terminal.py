@@ -1,6 +1,7 @@
 """A summary as text within 80 columns."""
 
 from dataclasses import replace
+from itertools import zip_longest
 
 from cytodiag.report import cautions, cohort_tables, findings, result_tables
 from cytodiag.report.numbers import count, counted, percent, whole_percent, with_interval
@@ -16,14 +17,15 @@ POOLED = "Some folds hold one class only, so AUC is pooled over folds, which ten
 def comparison(summary: Summary) -> str:
     name, design = summary["recommended"], summary["design"]
     model = summary["models"][name]
-    return _blocks(
-        _cohort(summary["data"]),
+    return blocks(
+        cohort(summary["data"]),
         paragraph(f"Nested cross-validation: {findings.resampling(design)}."),
         _leaderboard(summary),
-        paragraph(f"{findings.verdict(name, model)} {findings.skill(summary)}"),
+        paragraph(f"{findings.verdict('recommended', name, model)} {findings.skill(summary)}"),
         paragraph(findings.ties(summary)),
         paragraph(findings.reference(summary)),
         paragraph(findings.permutation(summary)),
+        _at_one_half(name, model),
         _operating_point(name, model["operating_point"]),
         _parts(summary["subgroups"]),
         _parts(summary["sites"]),
@@ -34,10 +36,11 @@ def comparison(summary: Summary) -> str:
 
 def validation(summary: Summary) -> str:
     name, model, refused = summary["model"], summary["performance"], summary["refused"]["rows"]
+    verdict = findings.verdict("saved", name, model)
     scored = counted(summary["data"]["rows"] - refused, "row")
-    return _blocks(
-        _cohort(summary["data"]),
-        paragraph(f"{findings.verdict(name, model)} It scored {scored} and refused {refused:,}."),
+    return blocks(
+        cohort(summary["data"]),
+        paragraph(f"{verdict} It scored {scored} and refused {refused:,}."),
         _against_training(summary),
         _operating_point(name, model["operating_point"]),
         paragraph(f"Calibration. {findings.calibration(summary['calibration'])}"),
@@ -48,15 +51,15 @@ def validation(summary: Summary) -> str:
     )
 
 
-def _blocks(*blocks: str, gap: str = "\n\n") -> str:
+def blocks(*blocks: str, gap: str = "\n\n") -> str:
     return gap.join(block for block in blocks if block)
 
 
-def _cohort(data: Summary) -> str:
+def cohort(data: Summary) -> str:
     left_out = cohort_tables.left_out_by_reason(data)
     if skipped := data["rows_read"] - data["rows"]:
         left_out.append(f"{counted(skipped, 'row')} of {count(data['rows_read'])}: no outcome")
-    return _blocks(
+    return blocks(
         paragraph(f"{data['name']}: {findings.cohort(data)}"),
         bullets("Left out", left_out),
         bullets("Assumed", data["assumptions"]),
@@ -68,27 +71,51 @@ def _leaderboard(summary: Summary) -> str:
     board = result_tables.leaderboard(summary)
     board = board.only("auc", "brier", "accuracy", "sensitivity", "specificity", "standing")
     key = (
-        "95% intervals in brackets; rates at a risk of 0.5; tied: cannot be told from the best; "
+        "95% intervals in brackets; rates at a risk of 50%; tied: cannot be told from the best; "
         "baseline: no skill."
     )
     return f"{_narrow(board).text(intervals=['auc'])}\n{paragraph(key)}"
 
 
-def _operating_point(name: str, point: Summary) -> str:
-    cells = ", ".join(f"{key.upper()} {count(rows)}" for key, rows in point["confusion"].items())
-    target = whole_percent(point["target_sensitivity"])
-    lines = {
-        "threshold": findings.threshold(point),
+def facts(title: str, lines: dict[str, str]) -> str:
+    width = 2 + max(map(len, lines))
+    body = (paragraph(text, f"  {name:<{width}}") for name, text in lines.items())
+    return blocks(paragraph(title), *body, gap="\n")
+
+
+def outcomes(point: Summary) -> dict[str, str]:
+    """What a threshold and the referral of uncertain cases lead to."""
+    referred, errors = counted(point["uncertain"], "row"), point["errors_among_rest"]
+    return {
         "sensitivity": with_interval(point["sensitivity"], percent),
         "specificity": with_interval(point["specificity"], percent),
-        "counts": cells,
-        "uncertain": f"{counted(point['uncertain'], 'row')}, "
-        + with_interval(point["uncertain_share"], percent),
-        "in the rest": f"{counted(point['errors_among_rest'], 'error')}, "
+        "counts": _counts(point),
+        "uncertain": f"{referred}, {with_interval(point['uncertain_share'], percent)}",
+        "in the rest": f"{counted(errors, 'error')}, "
         + with_interval(point["error_rate_among_rest"], percent),
     }
-    title = paragraph(f"Operating point of {name}, aiming for {target} sensitivity")
-    return _blocks(title, *(paragraph(v, f"  {key:<13}") for key, v in lines.items()), gap="\n")
+
+
+def _operating_point(name: str, point: Summary) -> str:
+    target = whole_percent(point["target_sensitivity"])
+    lines = {"threshold": findings.threshold(point), **outcomes(point)}
+    return facts(f"Operating point of {name}, aiming for {target} sensitivity", lines)
+
+
+def _at_one_half(name: str, model: Summary) -> str:
+    """Two rates to a line."""
+    cells = [
+        [heading if heading.isupper() else heading.lower(), with_interval(model[key], style)]
+        for key, heading, style in result_tables.RATES
+        if style
+    ]
+    pairs = zip_longest(cells[:4], cells[4:], fillvalue=["", ""])
+    lines = {a[0]: f"{a[1]:<24}{b[0]:<11}{b[1]}".rstrip() for a, b in pairs}
+    return facts(f"{name} at a risk of 50%: {_counts(model)}", lines)
+
+
+def _counts(rates: Summary) -> str:
+    return ", ".join(f"{key.upper()} {count(rows)}" for key, rows in rates["confusion"].items())
 
 
 def _against_training(summary: Summary) -> str:
@@ -107,8 +134,9 @@ def _parts(divided: Summary | None) -> str:
     if not divided:
         return ""
     parts = result_tables.parts(divided)
-    parts = parts.only("rows", "positives", "auc", "sensitivity", "specificity")
-    return _blocks(
+    refused = ["refused"] * any(row["refused"] for row in parts.rows)
+    parts = parts.only("rows", "positives", *refused, "auc", "sensitivity", "specificity")
+    return blocks(
         paragraph(f"By {divided['column']}, at the operating point"),
         _narrow(parts).text(intervals=["auc"]) if parts.rows else "",
         paragraph(findings.hidden_parts(divided)),

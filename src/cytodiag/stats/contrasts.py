@@ -1,5 +1,6 @@
 """Whether two results differ by more than chance."""
 
+import math
 from collections.abc import Sequence
 
 from scipy.special import ndtr, stdtr
@@ -24,6 +25,16 @@ def no_skill_p(sample: FoldedSample, aucs: Floats) -> float:
     gain = aucs.mean() - 0.5
     by_folds = stdtr(sample.degrees, -gain / max(sample.error(aucs), 1e-12))
     return float(max(by_folds, ndtr(-gain / auc_error(0.5, *sample.class_counts))))
+
+
+def no_skill_p_by_site(sample: FoldedSample, aucs: Floats) -> float:
+    """The same for folds that the user gave: a rank test, widened as in the corrected t.
+
+    Hospitals differ in how well a model works, and a t over a few of them would read that as doubt
+    that it works at all.
+    """
+    error = sample.no_skill_error * math.sqrt(1 + len(aucs) / sample.degrees)
+    return float(ndtr((0.5 - aucs.mean()) / error))
 
 
 def holm(p_values: dict[str, float]) -> dict[str, float]:

@@ -70,6 +70,10 @@ def _edge(holds: Callable[[float], bool], inside: float, outside: float) -> floa
     return inside
 
 
+def patient_count(patients: Ints) -> int:
+    return int(np.count_nonzero(np.bincount(patients)))
+
+
 def effective_count(patients: Ints) -> float:
     """How many independent cases these rows are worth, if a patient's rows always agree.
 
@@ -81,7 +85,7 @@ def effective_count(patients: Ints) -> float:
 
 def clustered_error(influence: Floats, patients: Ints) -> float:
     """The standard error of a statistic from each row's (repeats, rows) share in its deviation."""
-    count = np.count_nonzero(np.bincount(patients))
+    count = patient_count(patients)
     totals = np.bincount(patients, influence.sum(axis=0))
     return math.sqrt(np.square(totals).sum() * count / (count - 1)) if count > 1 else math.nan
 

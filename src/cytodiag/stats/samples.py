@@ -17,6 +17,7 @@ from cytodiag.stats import ranking
 from cytodiag.stats.intervals import (
     Estimate,
     Z,
+    auc_error,
     clustered_error,
     corrected_error,
     effective_count,
@@ -133,6 +134,14 @@ class FoldedSample(Sample):
             value, influence = self._pooled_auc(risk)
             return value + len(self.sizes) * self._totals(influence)
         return np.array([ranking.auc(y, risk.take(cells)) for y, cells in self._folds])
+
+    @cached_property
+    def no_skill_error(self) -> float:
+        """The standard error of the AUC of random scores, if the folds were independent."""
+        if self.pooled:
+            return auc_error(0.5, *self.class_counts)
+        folds = [Sample(y, self.patients[cells % len(self.y)]) for y, cells in self._folds]
+        return math.hypot(*(auc_error(0.5, *fold.class_counts) for fold in folds)) / len(folds)
 
     @cached_property
     def _folds(self) -> list[tuple[Bools, Ints]]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Dataset, Feature
-from cytodiag.stats.intervals import number
+from cytodiag.stats.intervals import number, patient_count
 from cytodiag.summary.performance import FEWEST, Summary
 
 SMALLEST_CELL = 5
@@ -26,11 +26,17 @@ def characteristics(dataset: Dataset) -> list[Summary]:
     ]
 
 
+def missing_counts(dataset: Dataset) -> dict[str, int]:
+    """For the features that have any, the most first."""
+    counts = zip(dataset.schema.names, np.isnan(dataset.x).sum(axis=0).tolist(), strict=True)
+    return {name: rows for name, rows in sorted(counts, key=lambda pair: -pair[1]) if rows}
+
+
 def _describe(feature: Feature, column: Floats, dataset: Dataset) -> Summary:
     present = ~np.isnan(column)
     values, y, patients = column[present], dataset.y[present], dataset.patients[present]
     entry = {"feature": feature.name, "missing": len(column) - len(values)}
-    if min(_distinct(patients[y]), _distinct(patients[~y])) < FEWEST:
+    if min(patient_count(patients[y]), patient_count(patients[~y])) < FEWEST:
         return entry | {"difference": None, "rows": []}
     if feature.categories:
         rows = _categories(feature.categories, values.astype(int), y, patients)
@@ -56,7 +62,7 @@ def _quartiles(values: Floats, y: Bools) -> Summary:
 
 def _categories(labels: tuple[str, ...], codes: Ints, y: Bools, patients: Ints) -> list[Summary]:
     commonest = np.argsort(-np.bincount(codes), kind="stable")[:MOST_CATEGORIES]
-    shown = [code for code in sorted(commonest) if _distinct(patients[codes == code]) >= FEWEST]
+    shown = [code for code in sorted(commonest) if patient_count(patients[codes == code]) >= FEWEST]
     rows = [_counts(labels[code], codes == code, y) for code in shown]
     rest = np.isin(codes, shown, invert=True)
     return [*rows, _counts(RARE, rest, y)] if rest.any() else rows
@@ -79,7 +85,3 @@ def _difference(values: Floats, y: Bools) -> float | None:
     positive, negative = values[y], values[~y]
     spread = math.sqrt((positive.var(ddof=1) + negative.var(ddof=1)) / 2)
     return number((positive.mean() - negative.mean()) / spread) if spread > 0 else None
-
-
-def _distinct(patients: Ints) -> int:
-    return int(np.count_nonzero(np.bincount(patients)))

@@ -17,7 +17,7 @@ def stability(choices: Sequence[Choice]) -> Summary:
     settings: dict[str, Counter[str]] = defaultdict(Counter)
     for choice in choices:
         for name, value in choice.settings.items():
-            settings[name][f"{value:.4g}" if isinstance(value, float) else str(value)] += 1
+            settings[name][setting(value)] += 1
     selections = [choice.features for choice in choices if choice.features is not None]
     kept = Counter(name for features in selections for name in features)
     return {
@@ -26,6 +26,11 @@ def stability(choices: Sequence[Choice]) -> Summary:
         "selecting_folds": len(selections),
         "features": dict(kept.most_common()),
     }
+
+
+def setting(value: object) -> str:
+    """As text, since a user's own grid can hold anything."""
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
 def _weights(choices: Sequence[Choice]) -> Summary:

@@ -12,6 +12,7 @@ from cytodiag.stats.intervals import estimate
 from cytodiag.stats.samples import FoldedSample
 from cytodiag.study.record import Design, HeldOut, Study
 from cytodiag.summary import choices
+from cytodiag.summary.characteristics import missing_counts
 from cytodiag.summary.cohort import describe_data
 from cytodiag.summary.performance import (
     Scored,
@@ -33,6 +34,7 @@ def summarise(study: Study) -> Summary:
     chosen, scored = models[study.recommended], held_out(study.results[study.recommended], sample)
     return {
         "data": describe_data(study.dataset),
+        "missing": missing_counts(study.dataset),
         "design": _design(study, sample),
         "recommended": study.recommended,
         "best": next(iter(models)),
@@ -72,7 +74,8 @@ def _fold_aucs(study: Study, sample: FoldedSample) -> dict[str, Floats]:
 
 
 def _models(study: Study, sample: FoldedSample, aucs: dict[str, Floats]) -> Summary:
-    skill, rivalry = _skill(sample, aucs), _rivalry(sample, aucs)
+    by_site = study.dataset.sites is not None
+    skill, rivalry = _skill(sample, aucs, by_site), _rivalry(sample, aucs)
     models = {}
     for name in aucs:
         result = study.results[name]
@@ -81,7 +84,7 @@ def _models(study: Study, sample: FoldedSample, aucs: dict[str, Floats]) -> Summ
         if name == "baseline":
             entry["auc"] = estimate(0.5, (0.5, 0.5))
         models[name] = entry | {
-            "beats_no_skill": skill[name] < 0.05 and entry["auc"]["low"] > 0.5,
+            "beats_no_skill": skill[name] < 0.05 and (by_site or entry["auc"]["low"] > 0.5),
             "p_no_skill": skill[name],
             "tied_with_best": rivalry[name] >= 0.05,
             "p_best": rivalry[name],
@@ -96,9 +99,10 @@ def _models(study: Study, sample: FoldedSample, aucs: dict[str, Floats]) -> Summ
     return models
 
 
-def _skill(sample: FoldedSample, aucs: dict[str, Floats]) -> dict[str, float]:
+def _skill(sample: FoldedSample, aucs: dict[str, Floats], by_site: bool) -> dict[str, float]:
     """P-values against no skill, doubled to match the two-sided intervals."""
-    p = {name: min(1.0, 2 * contrasts.no_skill_p(sample, scores)) for name, scores in aucs.items()}
+    test = contrasts.no_skill_p_by_site if by_site else contrasts.no_skill_p
+    p = {name: min(1.0, 2 * test(sample, scores)) for name, scores in aucs.items()}
     return _adjusted(p, alone=("auto", "reference", "baseline"))
 
 

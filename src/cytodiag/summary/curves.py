@@ -4,6 +4,7 @@ import numpy as np
 
 from cytodiag.arrays import Bools, Floats
 from cytodiag.stats import ranking, usefulness
+from cytodiag.stats.intervals import patient_count
 from cytodiag.stats.samples import Sample
 from cytodiag.summary.performance import FEWEST, Scored, Summary
 
@@ -49,7 +50,7 @@ def _merged(bands: Floats, sample: Sample, least: int) -> list[Bools]:
     masks, pending = [], np.zeros(bands.shape, bool)
     for band in np.unique(bands):
         pending = pending | (bands == band)
-        patients = np.count_nonzero(np.bincount(sample.patients[pending.any(axis=0)]))
+        patients = patient_count(sample.patients[pending.any(axis=0)])
         if min(patients, pending.sum() / len(bands)) >= least:
             masks.append(pending)
             pending = np.zeros_like(pending)

@@ -7,7 +7,7 @@ from cytodiag.summary.characteristics import characteristics
 from cytodiag.summary.comparison import folded_sample, held_out
 from cytodiag.summary.curves import calibration_bins, curves, risk_distribution
 from cytodiag.summary.performance import Scored, Summary
-from cytodiag.summary.validation import scored_rows
+from cytodiag.summary.validation import all_rows
 
 
 def comparison_details(study: Study) -> Summary:
@@ -21,7 +21,8 @@ def comparison_details(study: Study) -> Summary:
 
 
 def validation_details(validation: Validation) -> Summary:
-    return _details(validation.dataset, scored_rows(validation)) | {"other_curves": {}}
+    scored = all_rows(validation).without_refused()
+    return _details(validation.dataset, scored) | {"other_curves": {}}
 
 
 def _details(dataset: Dataset, scored: Scored) -> Summary:

@@ -9,6 +9,7 @@ from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Partition
 from cytodiag.stats import metrics, usefulness
 from cytodiag.stats.calibration import calibration
+from cytodiag.stats.intervals import patient_count
 from cytodiag.stats.samples import Sample
 
 Summary = dict[str, Any]
@@ -31,6 +32,10 @@ class Scored:
     def subset(self, rows: Bools) -> "Scored":
         arrays = self.risk[:, rows], self.decision[:, rows], self.uncertain[:, rows]
         return Scored(self.sample.subset(rows), *arrays)
+
+    def without_refused(self) -> "Scored":
+        refused = np.isnan(self.risk[0])
+        return self.subset(~refused) if refused.any() else self
 
 
 def performance(scored: Scored) -> Summary:
@@ -66,14 +71,11 @@ def other_prevalences(point: Summary) -> list[Summary]:
     ]
 
 
-def by_part(
-    scored: Scored, partition: Partition | None, kept: Bools | None = None
-) -> Summary | None:
-    """Performance in the largest sites or subgroups. `kept` marks the rows that were scored."""
+def by_part(scored: Scored, partition: Partition | None) -> Summary | None:
+    """Performance in the largest sites or subgroups. `scored` includes any refused rows."""
     if partition is None:
         return None
-    codes = partition.codes if kept is None else partition.codes[kept]
-    count = len(partition.labels)
+    codes, count = partition.codes, len(partition.labels)
     pairs = np.unique(scored.sample.patients.astype(np.int64) * count + codes)
     patients = np.bincount(pairs % count, minlength=count)
     largest = np.argsort(-patients, kind="stable")[:MOST_PARTS]
@@ -81,16 +83,14 @@ def by_part(
     return {
         "column": partition.column,
         "parts": {partition.labels[code]: _part(scored.subset(codes == code)) for code in shown},
-        "hidden_parts": len(np.unique(partition.codes)) - len(shown),
+        "hidden_parts": int(np.count_nonzero(patients)) - len(shown),
         "hidden_rows": int(np.isin(codes, shown, invert=True).sum()),
     }
 
 
-def _part(scored: Scored) -> Summary:
-    y = scored.sample.y
-    return {
-        "rows": len(y),
-        "positives": int(y.sum()),
-        **performance(scored),
-        **risk_quality(scored),
-    }
+def _part(whole: Scored) -> Summary:
+    y, scored = whole.sample.y, whole.without_refused()
+    counts = {"rows": len(y), "positives": int(y.sum()), "refused": len(y) - len(scored.sample.y)}
+    if patient_count(scored.sample.patients) < FEWEST:
+        scored = whole.subset(np.zeros_like(y))
+    return {**counts, **performance(scored), **risk_quality(scored)}

@@ -1,9 +1,9 @@
 """The summary of a saved model's results on another cohort."""
 
-import numpy as np
-
+from cytodiag.stats.intervals import patient_count
 from cytodiag.stats.samples import Sample
 from cytodiag.study.validation import Validation
+from cytodiag.summary.characteristics import missing_counts
 from cytodiag.summary.cohort import describe_data
 from cytodiag.summary.performance import (
     Scored,
@@ -20,12 +20,14 @@ ENOUGH = 100  # patients of each class: the usual minimum for validating a risk 
 
 
 def summarise_validation(validation: Validation) -> Summary:
-    dataset, refused, scored = validation.dataset, validation.refused, scored_rows(validation)
+    dataset, refused, everyone = validation.dataset, validation.refused, all_rows(validation)
+    scored = everyone.without_refused()
     measured = performance(scored)
     measured["operating_point"] = _threshold(validation) | measured["operating_point"]
     measured["beats_no_skill"] = (measured["auc"]["low"] or 0) > 0.5
     return {
         "data": describe_data(dataset),
+        "missing": missing_counts(dataset),
         "model": validation.model,
         "refused": {"rows": int(refused.sum()), "positives": int(dataset.y[refused].sum())},
         "performance": measured,
@@ -34,17 +36,16 @@ def summarise_validation(validation: Validation) -> Summary:
         **risk_quality(scored),
         "predictive_values": other_prevalences(measured["operating_point"]),
         "sample_size": _sample_size(scored.sample),
-        "subgroups": by_part(scored, dataset.subgroups, ~refused),
+        "subgroups": by_part(everyone, dataset.subgroups),
         "shift": feature_shift(dataset, validation.profile),
         "provenance": provenance(dataset, validation.command, validation.versions),
     }
 
 
-def scored_rows(validation: Validation) -> Scored:
-    """The rows that the model did not refuse."""
+def all_rows(validation: Validation) -> Scored:
     sample = Sample(validation.dataset.y, validation.dataset.patients)
     arrays = validation.risk.astype(float), validation.decision, validation.uncertain
-    return Scored(sample, *(array[None] for array in arrays)).subset(~validation.refused)
+    return Scored(sample, *(array[None] for array in arrays))
 
 
 def _threshold(validation: Validation) -> Summary:
@@ -56,5 +57,5 @@ def _threshold(validation: Validation) -> Summary:
 
 
 def _sample_size(sample: Sample) -> Summary:
-    rarer = min(len(np.unique(sample.patients[rows])) for rows in (sample.y, ~sample.y))
+    rarer = min(patient_count(sample.patients[rows]) for rows in (sample.y, ~sample.y))
     return {"smaller_class": rarer, "required": ENOUGH, "adequate": rarer >= ENOUGH}
