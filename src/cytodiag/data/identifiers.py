@@ -24,14 +24,15 @@ class Names(IntEnum):
 
 _ID = r"(id|ids|identifier|uid|uuid|guid)"
 _NUMBER = rf"({_ID}|no|nr|nbr|num|number|code|code number|key|barcode)"
-_PATIENT = r"(patient(en)?|paciente|subject|subj|participant|person|proband|donor|animal)"
+_PATIENT = r"(patient(en)?|paciente|subject|subj|participant|person|proband)"
 _RECORD = r"(case|sample|specimen|record|study|accession|serial|chart|hospital|nhs|medical record)"
 _SHARED = (
     r"site|hospital|cent(er|re)|clinic|ward|icu|doctor|physician|provider|surgeon|reader|rater"
     r"|batch|plate|scanner|device|type|source|disposition|race|group|region|visit"
 )
 _BY_NAME = {
-    rf"(.* )?({_PATIENT}|pat|pt) ?({_NUMBER}|name)": Names.PATIENT,  # PT alone is a clotting time
+    # Alone, "PT" is a clotting time and "donor" a kind of graft.
+    rf"(.* )?({_PATIENT}|pat|pt|donor) ?({_NUMBER}|name)": Names.PATIENT,
     rf"{_PATIENT}|mrn|pid|usubjid|eid|seqn|ssn": Names.PATIENT,
     rf"(.* )?({_SHARED}) ?{_ID}": Names.OTHER,
     rf"(.* )?{_ID}|{_ID} (?!\d).*|{_RECORD} ?{_NUMBER}": Names.RECORD,
@@ -87,7 +88,9 @@ def _fits_name(column: Column, names: Names) -> bool:
         return True
     if names == Names.ROW:  # tables that were stacked repeat their row numbers
         return spelt == "unnamed 0" or distinct > max(10, filled / 2)
-    return distinct > {Names.PATIENT: 2, Names.OTHER: 20}.get(names, 10)
+    if names == Names.PATIENT or spelt == "id":  # a few subjects may have many rows each
+        return distinct > (2 if says_id or share_matching(column.text, r"\d") > 0.9 else 10)
+    return distinct > (20 if names == Names.OTHER else 10)
 
 
 def _are_codes(column: Column) -> bool:
@@ -95,6 +98,8 @@ def _are_codes(column: Column) -> bool:
     if column.distinct < 8 or kind_of(column) in (Kind.DATE, Kind.DAMAGED):
         return False
     if share_matching(column.text, r"^\S*\d\S*$") < 0.9:
+        return False
+    if share_matching(column.text, r"^[\d.]+/[\d.]+$") > 0.5:  # a blood pressure or a titre
         return False
     if column.distinct > 0.8 * (len(column.text) - column.text.null_count):
         return True

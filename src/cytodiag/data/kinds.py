@@ -85,11 +85,11 @@ def _is_damaged(column: Column) -> bool:
 def describe_strays(table: Table, column: Column) -> str:
     """Name the cells that are not numbers, and the ways out."""
     rows = np.flatnonzero(column.numbers.stray)
-    cells = [text[:30] for text in column.text.take(rows[:5]).to_pylist()]
+    cells = [text[:60] for text in column.text.take(rows[:3]).to_pylist()]
     shown = listing(
         f"{c!r} in row {table.row_numbers[r]}" for c, r in zip(cells, rows, strict=False)
     )
-    more = f" and {len(rows) - 5:,} more" if len(rows) > 5 else ""
+    more = f" and {len(rows) - 3:,} more" if len(rows) > 3 else ""
     infinite = re.fullmatch(r"(?i)[+-]?inf(inity)?", cells[0])
     problem = "infinite values" if infinite else "cells that are not numbers"
     advice = (

@@ -51,7 +51,9 @@ class LeakTest:
         ill, well = (values[rows] for rows in filled)
         if _share_no_value(ill, well):
             levels = len(np.unique(ill)) + len(np.unique(well))
-            if self._beyond_chance(filled, log_ways=levels * math.log(2) - math.log(2)):
+            # A plain copy is common, so it needs less proof than a pattern of many values.
+            copy = _log_choose(len(ill) + len(well), len(ill)) > self.bar - 2 and levels == 2
+            if copy or self._beyond_chance(filled, log_ways=levels * math.log(2)):
                 return "a copy or recoding of the outcome"
         ways = ordered and (_cuts(ill, well) or _cuts(well, ill))
         if ways and self._beyond_chance(filled, math.log(ways)):
@@ -100,7 +102,7 @@ def _cuts(inner: Floats, outer: Floats) -> int:
     on_cut = np.count_nonzero(outer == edge), np.count_nonzero(inner == edge)
     if within and (within > on_cut[0] or on_cut[1] > len(inner) / 20):
         return 0
-    return len(outer) if below and above else 2 * (1 + within)
+    return len(outer) if below and above else 2 * (1 + int(within))
 
 
 def _log_choose(n: int, k: int) -> float:

@@ -82,7 +82,7 @@ def _is_far(code: float, count: int, others: Floats) -> bool:
 def check_zeros(column: Column, notes: Notes) -> None:
     """Point out zeros that stand apart from an otherwise positive measurement."""
     values = column.numbers.values
-    zeros = np.count_nonzero(values == 0)
+    zeros = int(np.count_nonzero(values == 0))
     if zeros < max(3, len(values) / 200) or np.fmin.reduce(values) < 0:
         return
     positive = values[values > 0]

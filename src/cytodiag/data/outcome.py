@@ -170,7 +170,7 @@ def _named_classes(name: str, levels: Levels, entries: Sequence[str]) -> list[in
 
 
 def _positive_question(problem: str, levels: Levels) -> Question:
-    counts = np.bincount(levels.index[levels.index >= 0])
+    counts = np.bincount(levels.places[levels.places >= 0])
     values = (f"{v!r} ({counted(n, 'row')})" for v, n in zip(levels.labels, counts, strict=True))
     message = f"{problem} Choose with --positive from: {listing(values, MOST_CLASSES)}."
     return Question(message, "positive", levels.labels)
@@ -184,7 +184,7 @@ def _outcome(name: str, levels: Levels, chosen: Collection[int], notes: Notes) -
     ill, well = ([levels.labels[place] for place in side] for side in (chosen, others))
     if len(well) > 1:
         notes.assumptions.append(f"The negative class is the rest: {listing(map(repr, well))}.")
-    rows = np.flatnonzero(levels.index >= 0)
+    rows = np.flatnonzero(levels.places >= 0)
     codes = [[levels.codes[i] for i in side if levels.codes] for side in (chosen, others)]
     labels = {
         "target": name,
@@ -193,4 +193,4 @@ def _outcome(name: str, levels: Levels, chosen: Collection[int], notes: Notes) -
         "positive_values": tuple(dict.fromkeys(ill + codes[0])),
         "negative_values": tuple(dict.fromkeys(well + codes[1])),
     }
-    return Outcome(rows, np.isin(levels.index[rows], list(chosen)), labels)
+    return Outcome(rows, np.isin(levels.places[rows], list(chosen)), labels)

@@ -115,9 +115,9 @@ def _ask_about_stems(column: Column) -> None:
         count = pc.count_distinct(stems.field(0)).as_py()
         if len(stems) == len(ids) and count >= 4 and 1.1 <= len(ids) / count <= 50:
             raise Question(
-                f"The IDs in {column.name!r}, such as {ids[0].as_py()!r}, share {count} stems, such "
-                f"as {stems[0][0].as_py()!r}. If a stem is a patient, keep its rows together with "
-                f"--group {column.name!r} --group-pattern '{pattern}'. "
+                f"The IDs in {column.name!r}, such as {ids[0].as_py()!r}, share {count} stems, "
+                f"such as {stems[0][0].as_py()!r}. If a stem is a patient, keep its rows together "
+                f"with --group {column.name!r} --group-pattern '{pattern}'. "
                 "If every row is a different patient, use --group none.",
                 "group_pattern",
                 [pattern],
@@ -132,7 +132,7 @@ def join_copies(x: Floats, notes: Notes) -> Ints:
     twins = equal_rows(x)
     repeated = np.flatnonzero(np.bincount(twins)[twins] > 1)
     enough = len(x) / 25
-    copies = repeated[_expected_twins(x, repeated) < 1e-6] if len(repeated) > enough else []
+    copies = repeated[_expected_twins(x, repeated) < 1e-6] if len(repeated) > enough else repeated
     if len(copies) <= enough:
         return np.arange(len(x))
     notes.assumptions.append(

@@ -9,7 +9,6 @@ from cytodiag.data.kinds import Kind, kind_of
 from cytodiag.data.patients import equal_rows
 from cytodiag.tables.table import Column, Table
 
-
 _TYPES = {Kind.DAMAGED: "mixed", Kind.TEXT: "text", Kind.MANY: "text"}
 
 

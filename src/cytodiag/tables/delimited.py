@@ -1,6 +1,5 @@
 """CSV, TSV and other text with one row a line."""
 
-import codecs
 import csv
 import io
 import re
@@ -8,36 +7,16 @@ from collections import Counter
 
 import numpy as np
 import pyarrow as pa
-from charset_normalizer import from_bytes
 from pyarrow import csv as arrow_csv
 
 from cytodiag.arrays import Ints
 from cytodiag.errors import InputError
+from cytodiag.tables.cells import tidy
 from cytodiag.tables.grid import Grid
 from cytodiag.tables.limits import check_shape, check_size
-from cytodiag.tables.question import Question
 
-# A few accents among many digits cannot tell one code page from another, so others need --encoding.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "gbk", "cp949")
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _WORD = re.compile(rb'"[^"]*"|\S+')
-
-
-def to_utf8(name: str, raw: bytes, encoding: str | None) -> tuple[bytes, tuple[str, ...]]:
-    """The file's text, and a note if its encoding was a guess."""
-    try:
-        used = encoding or getattr(from_bytes(raw, cp_isolation=_ENCODINGS).best(), "encoding", "")
-        text = raw.decode(used).encode().removeprefix(codecs.BOM_UTF8)
-    except (LookupError, UnicodeError) as error:
-        tried = encoding or "UTF-8, UTF-16 or Windows-1252"
-        message = (
-            f"{name} is not text in {tried}. If it is a table, save it as UTF-8 CSV "
-            "or name its code page, as in --encoding cp1251."
-        )
-        raise Question(message, "encoding", _CODE_PAGES) from error
-    guessed = used == "cp1252" and not encoding
-    return text, ("The text was read as Windows-1252 (--encoding).",) if guessed else ()
 
 
 def read_delimited(name: str, text: bytes, separator: str | None, notes: tuple[str, ...]) -> Grid:
@@ -144,7 +123,7 @@ def _merge(grid: Grid) -> Grid:
     is_odd[list(grid.ragged)] = True
     source = np.argsort(np.argsort(is_odd, kind="stable"))  # regular rows, then ragged ones
     kept = np.ones(len(source), bool)
-    kept[[i for i, cells in grid.ragged.items() if len(cells) < 2 and not cells[0].strip()]] = False
+    kept[[i for i, cells in grid.ragged.items() if len(cells) < 2 and not tidy(cells[0])]] = False
     columns = []
     for place, column in enumerate(grid.columns):
         extra = [cells[place] if place < len(cells) else "" for cells in grid.ragged.values()]

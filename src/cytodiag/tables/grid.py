@@ -77,7 +77,9 @@ def _filled_rows(grid: Grid) -> Bools:
 
 def _top(grid: Grid, header: str | None, expected: Collection[str]) -> tuple[int | None, int]:
     if header is None:
-        return find_header(grid.rows(0, _SAMPLE_ROWS), expected)
+        width = len(grid.columns)
+        overlong = {place for place, cells in grid.ragged.items() if any(cells[width:])}
+        return find_header(grid.rows(0, _SAMPLE_ROWS), expected, overlong)
     if header in ("none", "0"):
         return None, 0
     places = np.flatnonzero(grid.row_numbers == int(header))

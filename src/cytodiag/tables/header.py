@@ -18,19 +18,24 @@ class _Row(NamedTuple):
     numbers: list[float]
 
 
-def find_header(top: list[list[str]], expected: Collection[str] = ()) -> tuple[int | None, int]:
+def find_header(
+    top: list[list[str]], expected: Collection[str], overlong: Collection[int]
+) -> tuple[int | None, int]:
     """The place of the row of names, if there is one, and of the first row of data.
 
     `expected` holds names that are known to be in the table, such as a model's features.
+    `overlong` holds the places of rows that have more cells than the table has columns.
     """
     top = [[fold(cell) for cell in row] for row in top]
     known = {fold(name) for name in expected}
     matches = [len(known.intersection(row)) for row in top]
-    if 2 * max(matches) > min(len(known), len(top[0])) and not all(map(numeral, known)):
+    if all(map(numeral, known)):  # a row of data can hold some of such names by chance
+        matches = [len(known) if matches[0] == len(known) else 0]
+    if 2 * max(matches) > min(len(known), len(top[0])):
         return matches.index(max(matches)), matches.index(max(matches)) + 1
     rows = _judge(top)
     half = sum(map(any, zip(*top, strict=True))) / 2
-    header = _likeliest_header(rows, half)
+    header = _likeliest_header(rows, half, overlong)
     if header is None:
         return None, next(i for i, r in enumerate(rows) if r.as_data or len(r.cells) > half)
     has_units = not known and header + 2 < len(rows) and _are_units(rows[header + 1])
@@ -61,14 +66,14 @@ def _votes(column: tuple[str, ...]) -> list[str]:
     return ["label" if counts[c] > 1 else "name" if counts[c] and repeats else "" for c in column]
 
 
-def _likeliest_header(rows: list[_Row], half: float) -> int | None:
+def _likeliest_header(rows: list[_Row], half: float, overlong: Collection[int]) -> int | None:
     scores = {}
     fullest_data = 0  # a header never stands below a row of data as full as itself
     for place, row in enumerate(rows):
         if not _could_be_names(row):
             fullest_data = max(fullest_data, len(row.cells))
         elif len(row.cells) > max(half, fullest_data):
-            scores[place] = len(set(row.cells)) - row.as_data
+            scores[place] = len(set(row.cells)) - row.as_data - (place in overlong) / 2
     if not scores and not any(row.as_data for row in rows):
         return 0
     return max(scores, key=scores.__getitem__, default=None)
@@ -81,8 +86,10 @@ def _could_be_names(row: _Row) -> bool:
     steps = {b - a for a, b in pairwise(row.numbers)}
     if len(row.numbers) < 2 or min(steps) <= 0 <= max(steps):
         return False
-    counts_up = steps == {1} and row.numbers[0] in (0, 1)
-    return len(row.numbers) + bool(row.as_names) > 4 if counts_up else bool(row.as_names)
+    counts_up, count = steps == {1} and row.numbers[0] in (0, 1), len(row.numbers)
+    if not row.as_names:
+        return counts_up and count > 4
+    return counts_up or count > 4 or (count > 2 and len(steps) == 1)
 
 
 def _are_units(row: _Row) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyreadstat
 
-from cytodiag.errors import InputError
+from cytodiag.errors import InputError, listing
 from cytodiag.tables.cells import cell_text, key, tidy
 from cytodiag.tables.frames import from_frame
 from cytodiag.tables.limits import check_shape
@@ -28,7 +28,8 @@ def read_labelled(path: Path, spss: bool, encoding: str | None) -> Table:
     table = from_frame(frame, path.name)
     labels, missing = about.variable_value_labels, about.missing_ranges
     columns = (_declared(c, labels.get(c.name, {}), missing.get(c.name, [])) for c in table.columns)
-    return replace(table, columns=tuple(columns))
+    notes = [f"The file's own missing codes apply to {listing(map(repr, missing))}."]
+    return replace(table, columns=tuple(columns)).noting(*notes if missing else ())
 
 
 def _declared(column: Column, labels: Mapping[Any, str], ranges: list[dict[str, Any]]) -> Column:

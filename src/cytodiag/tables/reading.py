@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from cytodiag.errors import InputError
 from cytodiag.tables.arff import is_arff, read_arff
-from cytodiag.tables.delimited import read_delimited, to_utf8
+from cytodiag.tables.decoding import to_utf8
+from cytodiag.tables.delimited import read_delimited
 from cytodiag.tables.frames import from_frame
 from cytodiag.tables.grid import Grid, to_table
 from cytodiag.tables.limits import MOST, check_shape, check_size

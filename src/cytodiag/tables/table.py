@@ -24,7 +24,7 @@ class Numbers(NamedTuple):
 
 class Levels(NamedTuple):
     labels: tuple[str, ...]  # in an order that does not depend on the rows'
-    index: Ints  # each row's place in labels; -1 where it is missing
+    places: Ints  # each row's place in labels; -1 where it is missing
     codes: tuple[str, ...]  # the stored value behind each label, in a column with value labels
 
 
@@ -71,7 +71,7 @@ class Column:
             codes = self._missing_keys
             values[np.isin(values, [float(code) for code in codes if numeral(code)])] = np.nan
             if stray.any():
-                stray[stray] = replace(self, cells=self.cells.filter(stray)).levels.index >= 0
+                stray[stray] = replace(self, cells=self.cells.filter(stray)).levels.places >= 0
         values[np.isinf(values)] = np.nan
         return Numbers(values, stray)
 
