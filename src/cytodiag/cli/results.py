@@ -17,4 +17,4 @@ def deliver(run: Callable[[], Any], out: str | None, as_json: bool) -> None:
     finally:  # a closed pipe must not cost the files
         if out is not None:
             result.save(out)
-            click.echo(f"Wrote report.html, figures and tables to {out}", err=True)
+            click.echo(f"Wrote the results to {out}", err=True)

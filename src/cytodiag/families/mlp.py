@@ -174,11 +174,11 @@ FAMILY = Family(
     score,
     settings={
         "hidden": layer_sizes(10),
-        "penalty": number(0.3, least=0),
+        "penalty": number(0.5, least=0),
         "training": one_of("adam", "online"),
         "rate": positive("auto"),
         "epochs": count(30),
     },
-    grid=[{"hidden": [5, 10, 25], "penalty": [0.2, 1.0]}],
+    grid=[{"hidden": [5, 10, 25], "scaling": ["standard", "rank"]}],
     shared=("hidden", "penalty", "rate", "epochs"),
 )

@@ -6,9 +6,16 @@ from cytodiag.arrays import Bools, Floats
 from cytodiag.numerics.logodds import expit, log_loss
 
 # A weak pull of the slope towards 1. It keeps scores that barely vary from being blown up.
-SLOPE_PRIOR = 0.1
+SLOPE_PRIOR = 2.0
 LEAST_SLOPE = 0.01  # calibration may flatten a model's scores but never reverse them
 MOST_STEPS = 50
+SURE = 20.0  # log odds
+
+
+def temper(scores: Floats) -> Floats:
+    """Shrink what lies beyond SURE, keeping the order: naive Bayes can reach a billion."""
+    kept = np.clip(scores, -SURE, SURE)
+    return kept + np.sign(scores) * np.log1p(np.abs(scores - kept))
 
 
 def calibrate(scores: Floats, y: Bools) -> tuple[Floats, Floats, Floats]:

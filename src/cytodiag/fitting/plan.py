@@ -53,12 +53,12 @@ def make_plan(dataset: Dataset, train: Ints, inner_folds: int, seed: int) -> Pla
 
 def fit_to_size(search: Search, plan: Plan, dataset: Dataset) -> tuple[Search, Plan]:
     """One family's own search and plan: fewer rows or columns where all would take too long."""
-    search, notes = _screen(search, len(plan.train), dataset.x.shape[1])
+    search, notes = screen_columns(search, len(plan.train), dataset.x.shape[1])
     plan = _thin(search.family, plan, dataset.y)
     return search, replace(plan, approximations=plan.approximations + notes)
 
 
-def _screen(search: Search, rows: int, columns: int) -> tuple[Search, tuple[str, ...]]:
+def screen_columns(search: Search, rows: int, columns: int) -> tuple[Search, tuple[str, ...]]:
     chooses = "features" in search.tuned or search.family.name == "baseline"
     if chooses or columns <= SCREENED_COLUMNS or rows * columns <= MOST_CELLS:
         return search, ()

@@ -49,10 +49,12 @@ def assemble(
     that was measured is the one that is saved.
     """
     rows, log_odds = tuned[0].held_out_rows, np.array([one.held_out for one in tuned])
-    y = dataset.y[rows]
-    weights, intercept = blend(log_odds, y) if len(tuned) > 1 else (np.ones(1), 0.0)
+    y, patients = dataset.y[rows], dataset.patients[rows]
+    weights, intercept = np.ones(1), 0.0
+    if len(tuned) > 1:
+        weights, intercept = blend(log_odds, y, len(rows) / len(np.unique(patients)))
     positive_risks = expit(intercept + weights @ log_odds[:, y])
-    independent = one_row_each(dataset.patients[rows][y], tuned[0].seed)
+    independent = one_row_each(patients[y], tuned[0].seed)
     threshold, supported = neyman_pearson(positive_risks[independent], sensitivity)
     members = tuple(one.member for one in tuned)
     return Classifier(

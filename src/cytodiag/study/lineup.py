@@ -13,8 +13,8 @@ from cytodiag.families.family import Family
 from cytodiag.fitting.search import Search, blocks_of, search_of
 
 MODELS = ("auto", *FAMILIES)
-AUTO_MEMBERS = ("logistic", "mlp", "forest", "boosting", "nb-gaussian")
-ROW_HOLDING_MEMBERS = ("svm", "rbfn", "knn")  # join auto only when the user allows it
+AUTO_MEMBERS = ("logistic", "mlp", "forest", "boosting")
+ROW_HOLDING_MEMBERS = ("svm", "knn")  # join auto only when the user allows it
 REFERENCE_FAMILY = "logistic"
 RESERVED = (*MODELS, "reference", "row", "repeat", "fold", "truth")
 
