@@ -15,7 +15,7 @@ def of_comparison(summary: Summary) -> list[str]:
         *(f"{name} failed and has no score: {why}" for name, why in summary["failures"].items()),
         *summary["data"]["warnings"],
         *too_few_positives(point),
-        *_shortfall(point),
+        *_threshold(point),
         *_gaps(summary),
         *_few_sites(summary["design"]),
         *_risks_and_size(summary),
@@ -28,7 +28,7 @@ def of_validation(summary: Summary) -> list[str]:
     return [
         *_refusals(summary),
         *summary["data"]["warnings"],
-        *_shortfall(summary["performance"]["operating_point"]),
+        *_threshold(summary["performance"]["operating_point"]),
         *_gaps(summary),
         *_shift(summary["shift"]),
         *_risks_and_size(summary),
@@ -44,12 +44,17 @@ def too_few_positives(point: Summary) -> Iterator[str]:
         )
 
 
-def _shortfall(point: Summary) -> Iterator[str]:
+def _threshold(point: Summary) -> Iterator[str]:
     target = point["target_sensitivity"]
     if (highest := point["sensitivity"]["high"]) is not None and highest < target:
         yield (
             f"Sensitivity at the threshold was {with_interval(point['sensitivity'], percent)}, "
             f"short of the {whole_percent(target)} it aims for."
+        )
+    if (alarms := point["false_positive_rate"]["value"] or 0) > 0.5:
+        yield (
+            f"Aiming for {whole_percent(target)} sensitivity is costly here: {percent(alarms)} of "
+            "the negative cases are called positive too."
         )
 
 

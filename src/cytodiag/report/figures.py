@@ -51,7 +51,9 @@ def leaderboard(summary: Summary) -> Figure:
     lowest = min(
         (model["auc"]["low"] for name, model in models.items() if name != "baseline"), default=0
     )
-    if lowest > 0.7:  # far-off no skill would squeeze the intervals into a corner
+    if (
+        lowest > 0.7 and len(models) > 2
+    ):  # far-off no skill would squeeze the intervals into a corner
         del models["baseline"]
     return intervals(
         {name: model["auc"] for name, model in models.items()},

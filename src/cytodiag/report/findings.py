@@ -67,14 +67,14 @@ def skill(summary: Summary) -> str:
         )
     if name not in winners:
         return f"It is not shown to beat no skill, though {listing(winners)} passed that test."
-    wide = " Its AUC interval still reaches 0.5, as results vary between the folds given." * (
-        models[name]["auc"]["low"] <= 0.5
-    )
     ours, theirs = (score(models[model]["brier"]["value"]) for model in (name, "baseline"))
-    return (
+    answer = (
         f"It beats no skill (p {p_value(models[name]['p_no_skill'])} against an AUC of 0.5). Its "
-        f"Brier score, where lower is better, is {ours} against {theirs} for the prevalence alone.{wide}"
+        f"Brier score, where lower is better, is {ours} against {theirs} for the prevalence alone."
     )
+    if models[name]["auc"]["low"] > 0.5:
+        return answer
+    return f"{answer} Its AUC interval still reaches 0.5, as results vary between the folds given."
 
 
 def ties(summary: Summary) -> str:
@@ -93,11 +93,12 @@ def ties(summary: Summary) -> str:
 
 def operating_point(point: Summary) -> str:
     cells = point["confusion"]
+    mean = ", on average over the repeats" if any(rows % 1 for rows in cells.values()) else ""
     return (
         f"At the threshold for {whole_percent(point['target_sensitivity'])} sensitivity, it found "
         f"{count(cells['tp'])} of {count(cells['tp'] + cells['fn'])} positive cases and raised "
         f"{counted(cells['fp'], 'false alarm')} among {count(cells['fp'] + cells['tn'])} "
-        "negative ones."
+        f"negative ones{mean}."
     )
 
 

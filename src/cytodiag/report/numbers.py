@@ -28,7 +28,7 @@ def fine(value: float) -> str:
 
 def percent(value: float) -> str:
     """One decimal, or two where one would pass for none or all."""
-    return f"{value:z.2%}" if 0 < min(value, 1 - value) < 0.001 else f"{value:z.1%}"
+    return f"{value:z.2%}" if 5e-5 < min(value, 1 - value) < 0.001 else f"{value:z.1%}"
 
 
 def whole_percent(value: float) -> str:

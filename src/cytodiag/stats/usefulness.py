@@ -7,9 +7,9 @@ from cytodiag.stats.samples import Sample
 
 
 def net_benefit(sample: Sample, risk: Floats, threshold: float) -> Estimate:
-    return sample.mean(
-        benefit((risk >= threshold) & sample.y, (risk >= threshold) & ~sample.y, threshold)
-    )
+    called = risk >= threshold
+    gain = sample.mean(benefit(called & sample.y, called & ~sample.y, threshold))
+    return {end: value and min(value, 1.0) for end, value in gain.items()}
 
 
 def decision_curve(y: Bools, risk: Floats, thresholds: Floats) -> Floats:
