@@ -10,6 +10,8 @@ from cytodiag.cli import (
     compare_command,
     inspect_command,
     predict_command,
+    reproduce_command,
+    sweep_command,
     train_command,
     validate_command,
 )
@@ -25,7 +27,15 @@ def app() -> None:
     """
 
 
-for module in (compare_command, inspect_command, train_command, predict_command, validate_command):
+for module in (
+    compare_command,
+    inspect_command,
+    sweep_command,
+    reproduce_command,
+    train_command,
+    predict_command,
+    validate_command,
+):
     app.add_command(module.command)
 
 

@@ -1,0 +1,76 @@
+"""`cytodiag.reproduce`."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from cytodiag.api.sweeping import Exhibits
+from cytodiag.errors import unknown
+from cytodiag.papers import anvesh_report, gad_report
+from cytodiag.papers.rerun import Rerun
+from cytodiag.study.nested import Progress
+from cytodiag.study.record import Design
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PAPERS = {"anvesh": anvesh_report.rerun, "gad": gad_report.rerun}
+
+
+class Reproduction(Exhibits):
+    """A paper's experiments beside its published figures, with a verdict on each claim."""
+
+    def __init__(self, paper: str, seed: int, rerun: Rerun) -> None:
+        self.rerun = rerun
+        self.summary = {
+            "paper": paper,
+            "source": rerun.source,
+            "seed": seed,
+            "protocol": list(rerun.protocol),
+            "tables": {
+                name: {
+                    "title": title,
+                    "note": note,
+                    "rows": [{c.key: row[c.key] for c in table.columns} for row in table.rows],
+                }
+                for name, title, table, _, note in rerun.exhibits
+            },
+            "claims": [claim._asdict() for claim in rerun.claims],
+        }
+
+    def __repr__(self) -> str:
+        return self.rerun.text()
+
+    @property
+    def claims(self) -> pd.DataFrame:
+        return pd.DataFrame(self.summary["claims"])
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tables = {exhibit.name: exhibit.table.frame() for exhibit in self.rerun.exhibits}
+        return tables | {"claims": self.claims}
+
+    @property
+    def figures(self) -> dict[str, "Figure"]:
+        from cytodiag.report.style import styled
+
+        with styled():
+            return self.rerun.draw()
+
+
+def reproduce(
+    paper: str,
+    *,
+    seed: int = Design.seed,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Reproduction:
+    """Rerun "anvesh" or "gad".
+
+    >>> list(reproduce("anvesh").tables)
+    ['7.1', '7.1-to-7.4-curves', 'cross-validated', 'claims']
+    """
+    name, seed = str(paper).lower(), Design.of({"seed": seed}).seed
+    if name not in PAPERS:
+        raise unknown("paper", paper, PAPERS)
+    return Reproduction(name, seed, PAPERS[name](seed, jobs, progress))

@@ -1,0 +1,1 @@
+"""The experiments of two papers, run again beside their published figures."""

@@ -1,0 +1,108 @@
+"""Anvesh's thesis: six classifiers on WBC, trained on the first rows and tested on the rest."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cytodiag.arrays import Floats
+from cytodiag.data.loading import load_dataset
+from cytodiag.papers.published import TABLE_7_1, TRAINING_SIZES
+from cytodiag.papers.rerun import recipe
+from cytodiag.study.nested import Progress
+from cytodiag.study.sweep import Lab, Recipe, Sweep
+from cytodiag.study.sweep_splits import REST, Protocol
+from cytodiag.summary.performance import Summary
+from cytodiag.summary.sweep import measured
+
+FIGURE_ROWS = 400  # the training size of Figures 7.1 to 7.4
+HARD_MARGIN = 1e6
+# The thesis gives neither. These are plain textbook values, the same for both networks.
+LEARNING = {"rate": 0.1, "epochs": 100}
+ALWAYS_BENIGN, SOFT_SVM = "Always benign", "SVM, C = 1"
+
+
+class Figure(NamedTuple):
+    name: str
+    model: str
+    setting: str
+    axis: str
+    values: tuple[int, ...]
+    in_table: int  # the value that Table 7.1 uses
+
+
+FIGURES = (
+    Figure("7.1", "k-NN", "k", "k", tuple(range(1, 31)), 10),
+    Figure("7.2", "MLP", "hidden", "Hidden units", (1, 2, 3, *range(5, 51, 5)), 25),
+    Figure("7.3", "RBF network", "units", "Hidden units", tuple(range(2, 31, 2)), 10),
+    Figure("7.4", "SVM", "gamma", "Kernel variance", (1, 2, 5, *range(10, 101, 10)), 30),
+)
+
+
+@dataclass(frozen=True)
+class Results:
+    """Each list holds points as `measured` gives them."""
+
+    by_size: list[Summary]  # with "published", a fraction or None
+    curves: dict[Figure, list[Summary]]
+    fixed: list[Summary]  # the thesis's settings under grouped cross-validation
+    tuned: list[Summary]  # nested
+    error_early: float  # cross-validated, in the first FIGURE_ROWS rows
+    error_late: float
+    split_rows: int  # test rows whose patient is among the first FIGURE_ROWS
+
+
+def gamma(variance: float) -> float:
+    return 1 / (2 * variance)
+
+
+def thesis_models() -> dict[str, Recipe]:
+    models = {
+        "Gaussian NB": recipe("nb-gaussian"),
+        "KDE NB": recipe("nb-kde", bandwidth=1),
+        "k-NN": recipe("knn", k=10),
+        "MLP": recipe("mlp", hidden=25, training="online", **LEARNING),
+        "RBF network": recipe("rbfn", units=10, training="delta", bias=False, **LEARNING),
+        "SVM": recipe("svm", C=HARD_MARGIN, gamma=gamma(30)),
+        SOFT_SVM: recipe("svm", C=1, gamma=gamma(30)),
+        ALWAYS_BENIGN: recipe("baseline"),  # benign is the larger class at every size
+    }
+    return {name: model.but(scaling="none") for name, model in models.items()}
+
+
+def run(seed: int, jobs: int | None, progress: Progress | None) -> Results:
+    grouped = Lab(load_dataset("wbc"), Protocol(seed=seed), jobs, progress)
+    patients, models = grouped.dataset.patients, thesis_models()
+    # The thesis cuts the file without regard to sample IDs.
+    thesis = grouped.on(patients=np.arange(len(patients))).under(file_order=True)
+    by_size = measured(thesis.under(holdout=REST).by_size(models, TRAINING_SIZES))
+    fixed = grouped.measure(models)
+    free = {name: Recipe(model.grid) for name, model in models.items() if name != SOFT_SVM}
+    wrong = _error_by_row(fixed)
+    return Results(
+        [point | {"published": _published(point)} for point in by_size],
+        {figure: _curve(thesis, models[figure.model], figure) for figure in FIGURES},
+        measured(fixed),
+        measured(grouped.under(tuned=True).measure(free)),
+        float(wrong[:FIGURE_ROWS].mean()),
+        float(wrong[FIGURE_ROWS:].mean()),
+        int(np.isin(patients[FIGURE_ROWS:], patients[:FIGURE_ROWS]).sum()),
+    )
+
+
+def _published(point: Summary) -> float | None:
+    row = TABLE_7_1.get(point["model"])
+    return row[TRAINING_SIZES.index(point["value"])] / 100 if row else None
+
+
+def _curve(thesis: Lab, model: Recipe, figure: Figure) -> list[Summary]:
+    lab = thesis.under(holdout=len(thesis.dataset.y) - FIGURE_ROWS)
+    values = [gamma(v) if figure.setting == "gamma" else v for v in figure.values]
+    curve = measured(lab.by_setting({figure.model: model}, figure.setting, values))
+    return [point | {"value": value} for point, value in zip(curve, figure.values, strict=True)]
+
+
+def _error_by_row(sweep: Sweep) -> Floats:
+    """The share of the thesis's six models that got each row wrong."""
+    calls = [point.scores[0] > 0 for point in sweep.points if point.model in TABLE_7_1]
+    return np.mean(np.array(calls) != sweep.dataset.y, axis=0)

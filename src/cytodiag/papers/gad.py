@@ -1,0 +1,86 @@
+"""Gad's SVM-Kmeans on WDBC and WPBC, under both readings, as printed and tuned."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cytodiag.data.dataset import Dataset
+from cytodiag.data.loading import load_dataset
+from cytodiag.papers.published import BEST_K
+from cytodiag.papers.rerun import recipe
+from cytodiag.study.nested import Progress
+from cytodiag.study.sweep import Lab, Recipe, Sweep
+from cytodiag.study.sweep_splits import Protocol
+from cytodiag.summary.performance import Summary
+from cytodiag.summary.sweep import measured
+
+COHORTS = ("wdbc", "wpbc")
+KS = tuple(range(2, 11))  # of Figures 5 and 6
+PAPER_SVM = {"C": 1, "gamma": 0.01}
+KEPT = 20  # the paper does not say how many features it keeps; this is about two thirds
+LARGER_CLASS = "Larger class"
+COMPARED = ("MLP", "NB", "k-NN", "C4.5", "SVM")
+
+
+class Variant(NamedTuple):
+    reading: str
+    tuned: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.reading}, {'tuned' if self.tuned else 'paper'}"
+
+    @property
+    def recipe(self) -> Recipe:
+        """Tuning chooses C and gamma."""
+        model = recipe("svm-kmeans", reading=self.reading, k=BEST_K, features=KEPT)
+        return model if self.tuned else model.but(**PAPER_SVM)
+
+
+VARIANTS = tuple(Variant(r, tuned) for tuned in (False, True) for r in ("membership", "centres"))
+
+
+@dataclass(frozen=True)
+class Results:
+    """One cohort's. The points are as `measured` gives them."""
+
+    lab: Lab
+    plain: dict[str, Summary]  # each classifier at fixed settings
+    tuned: dict[str, Summary]
+    sweeps: dict[Variant, Sweep]  # along k
+    curves: dict[Variant, list[Summary]]
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.lab.dataset
+
+    def at_best_k(self, variant: Variant) -> Summary:
+        return self.curves[variant][KS.index(BEST_K)]
+
+    def leader(self) -> tuple[Variant, Summary]:
+        """The most accurate variant at the paper's k, and its point there."""
+        pairs = [(variant, self.at_best_k(variant)) for variant in VARIANTS]
+        return max(pairs, key=lambda pair: pair[1]["accuracy"]["value"])
+
+
+def run(cohort: str, seed: int, jobs: int | None, progress: Progress | None) -> Results:
+    lab = Lab(load_dataset(cohort), Protocol(seed=seed), jobs, progress)
+    families = dict(zip(COMPARED, ("mlp", "nb-gaussian", "knn", "c45", "svm"), strict=True))
+    free = {name: recipe(family) for name, family in families.items()}
+    free[LARGER_CLASS] = recipe("baseline")
+    fixed = free | {
+        "SVM": recipe("svm", scaling="minmax", **PAPER_SVM),
+        # These stand in for methods of Table III.
+        "Linear SVM": recipe("svm", scaling="minmax", kernel="linear"),
+        "Forest": recipe("forest"),
+    }
+    sweeps = {
+        variant: lab.under(tuned=variant.tuned).by_setting({variant.name: variant.recipe}, "k", KS)
+        for variant in VARIANTS
+    }
+    return Results(
+        lab,
+        {point["model"]: point for point in measured(lab.measure(fixed))},
+        {point["model"]: point for point in measured(lab.under(tuned=True).measure(free))},
+        sweeps,
+        {variant: measured(sweep) for variant, sweep in sweeps.items()},
+    )

@@ -1,0 +1,90 @@
+"""A sweep's measures, as plain JSON data."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from cytodiag.data.dataset import Dataset
+from cytodiag.stats.metrics import decision_rates
+from cytodiag.stats.samples import FoldedSample, Sample
+from cytodiag.study.sweep import Point, Sweep
+from cytodiag.study.sweep_splits import REST, splits
+from cytodiag.summary.cohort import describe_data
+from cytodiag.summary.performance import Summary
+
+MEASURES = ("auc", "accuracy", "sensitivity", "specificity", "precision")
+
+
+def summarise_sweep(sweep: Sweep, vary: str | None, metric: str) -> Summary:
+    """`vary` is the setting, or None for training size. `metric` picks the best point."""
+    points = measured(sweep)
+    skilled = [p for p in points if p["model"] != "baseline" and p[metric]["value"] is not None]
+    best = max(skilled, key=lambda point: point[metric]["value"], default=None)
+    return {
+        "data": describe_data(sweep.dataset),
+        "design": _design(sweep),
+        "vary": vary,
+        "metric": metric,
+        "settings": {model: _settings(sweep, model, vary) for model in sweep.recipes},
+        "points": points,
+        "best": best and {"model": best["model"], "value": best["value"]},
+        "unaffected": [m for m in sweep.recipes if vary and _unaffected(sweep, m)],
+        "failures": sweep.failures,
+        "notes": list(sweep.notes),
+    }
+
+
+def measured(sweep: Sweep) -> list[Summary]:
+    return [_measure(sweep.dataset, point) for point in sweep.points]
+
+
+def _measure(dataset: Dataset, point: Point) -> Summary:
+    if len(point.folds) > 1:
+        sample: Sample = FoldedSample.of(dataset.y, dataset.patients, point.folds)
+        scores = point.scores
+    else:
+        test = point.folds[0].test
+        sample, scores = Sample(dataset.y[test], dataset.patients[test]), point.scores[:, test]
+    measures = {"auc": sample.auc(scores), **decision_rates(sample, scores > 0)}
+    return {
+        "model": point.model,
+        "value": point.value,
+        "train_rows": round(np.mean([len(fold.train) for fold in point.folds])),
+        "test_rows": len(sample.y),
+        **{name: measures[name] for name in (*MEASURES, "confusion")},
+    }
+
+
+def _design(sweep: Sweep) -> Summary:
+    dataset, protocol, folds = sweep.dataset, sweep.protocol, sweep.points[-1].folds
+    return asdict(protocol) | {
+        "folds": len(folds) // protocol.repeats,
+        "fold_column": dataset.sites and dataset.sites.column,
+        "pooled_auc": len(folds) > 1 and FoldedSample.of(dataset.y, dataset.patients, folds).pooled,
+        "untested_rows": _untested(sweep) if protocol.holdout and protocol.file_order else 0,
+    }
+
+
+def _untested(sweep: Sweep) -> int:
+    """The most late rows that a holdout in file order left out, as their patient came earlier."""
+    dataset, protocol = sweep.dataset, sweep.protocol
+    cuts = (
+        [p.folds[0] for p in sweep.points]
+        if protocol.holdout == REST
+        else splits(dataset, protocol)
+    )
+    return max(len(dataset.y) - len(cut.train) - len(cut.test) for cut in cuts)
+
+
+def _settings(sweep: Sweep, model: str, vary: str | None) -> Summary:
+    """The settings that every point of a model has in common, and the names of the tuned ones."""
+    recipe = sweep.recipes[model]
+    first, *others = recipe.search(sweep.protocol.tuned).candidates
+    tuned = [name for name in first if name != vary and any(c[name] != first[name] for c in others)]
+    fixed = {name: value for name, value in first.items() if name not in (vary, *tuned)}
+    return {"given": dict(recipe.fixed), "fixed": fixed, "tuned": tuned}
+
+
+def _unaffected(sweep: Sweep, model: str) -> bool:
+    curve = [point.scores for point in sweep.points if point.model == model]
+    return len(curve) > 1 and all(np.array_equal(s, curve[0], equal_nan=True) for s in curve[1:])
