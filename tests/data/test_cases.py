@@ -123,3 +123,9 @@ def test_a_cohort_from_arrays(frame, trained):
     cohort = load_cohort(x, y, trained.schema)
     np.testing.assert_array_equal(cohort.x, trained.x)
     np.testing.assert_array_equal(cohort.y, trained.y)
+
+
+def test_a_cohort_keeps_the_models_positive_class_against_convention(frame):
+    trained = load_dataset(frame, options=DataOptions.of(positive="B"))
+    cohort = load_cohort(frame, None, trained.schema)
+    np.testing.assert_array_equal(cohort.y, frame["diagnosis"] == "B")

@@ -78,6 +78,7 @@ def test_every_source_gives_the_same_dataset(frame, tmp_path):
         [frame[FEATURES].to_numpy(), ill(frame)],
         [frame[FEATURES].to_numpy().tolist(), ill(frame).astype(int).tolist()],
         [frame, "diagnosis"],
+        [(frame[FEATURES], frame["diagnosis"])],
     ):
         np.testing.assert_array_equal(load(*arguments).x, clean.x)
         np.testing.assert_array_equal(load(*arguments).y, clean.y)

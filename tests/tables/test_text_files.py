@@ -213,3 +213,7 @@ def test_size_limits(read, monkeypatch, unit):
     monkeypatch.setitem(limits.MOST, unit, 2)
     with pytest.raises(InputError, match=f"limit is 2 {unit}"):
         read("a,b,c\n" + ROWS)
+
+
+def test_a_category_is_not_taken_for_a_row_of_totals(read):
+    assert len(read("surgery,a,b\ntotal,1,2\npartial,3,4\npartial,1,1\ntotal,5,6\n")) == 4

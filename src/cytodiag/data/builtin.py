@@ -51,16 +51,16 @@ def name_uci_columns(table: Table) -> Table:
     for layout in _UCI_LAYOUTS:
         if not table.named and _fits(table, layout):
             return table.renamed(layout.columns).noting(
-                f"The layout is that of UCI's {layout.name} file, so the columns have its names, "
-                f"and {layout.positive} is the positive class unless --positive says otherwise."
+                f"The layout is that of UCI's {layout.name} file, so the columns have its names. "
+                f"There, {layout.positive} marks the disease."
             )
     return table
 
 
-def uci_positive(table: Table) -> tuple[str, ...]:
-    """The positive class of a table that has the names and codes of a UCI file."""
-    names = tuple(table.names)
-    return tuple(u.positive for u in _UCI_LAYOUTS if u.columns == names and _fits(table, u))
+def uci_positive(table: Table, target: str) -> tuple[str, ...]:
+    """The positive class, if the table has the names and codes of a UCI file."""
+    named = (u for u in _UCI_LAYOUTS if list(u.columns) == table.names)
+    return tuple(u.positive for u in named if u.columns[u.target] == target and _fits(table, u))
 
 
 def _fits(table: Table, layout: _Layout) -> bool:

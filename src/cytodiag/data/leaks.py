@@ -41,7 +41,7 @@ class LeakTest:
     def __init__(self, y: Bools, patients: Ints, columns: int) -> None:
         self.classes = np.flatnonzero(y), np.flatnonzero(~y)
         self.patients = patients
-        self.bar = math.log(columns / _FALSE_ALARMS)
+        self.bar = math.log(max(columns, 1) / _FALSE_ALARMS)
 
     def reason(self, values: Floats, ordered: bool) -> str | None:
         """Why a column gives the outcome away, if it does."""

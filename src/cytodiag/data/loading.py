@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from cytodiag.data.builtin import uci_positive
 from cytodiag.data.dataset import Dataset, Schema
 from cytodiag.data.features import Encoded, FeatureReader, named_columns, no_features, stack
 from cytodiag.data.identifiers import Names, find_identifiers
@@ -26,7 +27,8 @@ def load_dataset(data: Any, y: Any = None, options: DataOptions = DEFAULTS) -> D
     target = (table.column(options.target) if options.target else find_target(table, notes)).name
     _check_roles(table, target, options)
     table = declare_missing(table, options.missing, target)
-    outcome = read_outcome(table.column(target), options.positive, notes)
+    positive = options.positive or uci_positive(table, target)
+    outcome = read_outcome(table.column(target), positive, notes)
     inputs = table.dropping(target).take(outcome.rows)
     keep, categorical = (set(named_columns(table, e)) for e in (options.keep, options.categorical))
     reader = FeatureReader(inputs, keep, categorical, notes)

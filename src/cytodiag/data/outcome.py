@@ -40,7 +40,7 @@ _WELL = {
     "healthy control",
     "healthy controls",
 }
-_INITIALS = {"m": "malignant", "b": "benign", "r": "recurrent"}
+_INITIALS = {"m": "malignant", "b": "benign", "r": "recurrent", "n": "non-recurrent"}
 
 
 @dataclass(frozen=True)

@@ -155,4 +155,7 @@ def _expected_twins(x: Floats, rows: Ints) -> Floats:
 
 def equal_rows(x: Floats) -> Ints:
     """One code for each set of equal rows."""
-    return pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(x, copy=False), index=False))[0]
+    weights = pd.util.hash_array(np.arange(x.shape[1])) | 1
+    blocks = np.array_split(x, 1 + x.size // 100_000)  # small enough to stay in the cache
+    hashes = [pd.util.hash_array(block.ravel()).reshape(block.shape) @ weights for block in blocks]
+    return pd.factorize(np.concatenate(hashes))[0]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cytodiag.data.builtin import NAMES, builtin_frame, name_uci_columns, uci_positive
+from cytodiag.data.builtin import NAMES, builtin_frame, name_uci_columns
 from cytodiag.data.options import DataOptions
 from cytodiag.errors import InputError, listing
 from cytodiag.tables.frames import from_frame, from_python, series_column
@@ -34,9 +34,11 @@ def open_labelled(
     data: Any, y: Any, options: DataOptions, expected: Collection[str] = ()
 ) -> tuple[Table, DataOptions]:
     """The table with `y` as its last column, and options that name that column as the target."""
+    if y is None and isinstance(data, tuple) and len(data) == 2 and hasattr(data[0], "shape"):
+        data, y = data  # as scikit-learn's loaders return them
     table = open_table(data, options, expected)
     if y is None:
-        return table, replace(options, positive=options.positive or uci_positive(table))
+        return table, options
     if options.target:
         raise InputError("Give the outcome either as y or as target, not both.")
     if isinstance(y, str):

@@ -71,7 +71,10 @@ def _from_columns(name: str, columns: Mapping[Any, Sequence[Any]]) -> Table:
 
 def _array_frame(data: Any) -> pd.DataFrame:
     array = data.toarray() if hasattr(data, "toarray") else data
-    array = np.array(array, object) if isinstance(array, list | tuple) else np.asarray(array)
+    try:
+        array = np.array(array, object) if isinstance(array, list | tuple) else np.asarray(array)
+    except ValueError as error:
+        raise InputError("The rows of the data differ in shape.") from error
     if array.dtype.names:
         return pd.DataFrame(array)
     if array.ndim != 2:

@@ -16,7 +16,7 @@ from cytodiag.tables.options import FileOptions
 from cytodiag.tables.table import Column, Table
 
 _SAMPLE_ROWS, _SAMPLE_COLUMNS = 100, 100
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd|std):?", re.IGNORECASE)
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median|std|stdev):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,8 @@ def _bottom(grid: Grid, start: int, filled: Bools) -> tuple[int, bool]:
     end = int(np.flatnonzero(filled)[-1]) + 1
     stop = end
     for row in reversed(grid.rows(min(end, max(start + 1, end - 20)), end)):
-        if not _is_footnote([cell for cell in row if cell], len(row), stop - 1 in grid.ragged):
+        note = _is_footnote([cell for cell in row if cell], len(row), stop - 1 in grid.ragged)
+        if not (note or _is_summary(grid, row, start)):
             break
         stop -= 1
     # One blank last row is a case with nothing filled in; a run of them is a sheet's padding.
@@ -117,11 +118,17 @@ def _bottom(grid: Grid, start: int, filled: Bools) -> tuple[int, bool]:
 def _is_footnote(cells: list[str], width: int, ragged: bool) -> bool:
     if not cells:
         return True
-    if _SUMMARY.fullmatch(cells[0]) and not any(cell[0].isalpha() for cell in cells[1:]):
-        return width > 2
     if ragged:
         return all(re.search(r"[^\d\s.,+-]", cell) for cell in cells) and 2 * len(cells) <= width
     return width > 2 and len(cells) == 1 and bool(re.search(r": |( .*){2}", cells[0]))
+
+
+def _is_summary(grid: Grid, row: list[str], start: int) -> bool:
+    """A label such as "Total" that no other row has, followed by nothing but numbers."""
+    place = next(place for place, cell in enumerate(row) if cell)
+    if not _SUMMARY.fullmatch(row[place]) or any(cell[:1].isalpha() for cell in row[place + 1 :]):
+        return False
+    return pc.sum(pc.equal(grid.columns[place][start:], row[place])).as_py() == 1
 
 
 def _check_ragged(grid: Grid, body: list[Cells], start: int, stop: int) -> None:

@@ -6,7 +6,6 @@ have two, and a Notation says which holds.
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -44,13 +43,13 @@ def infer_notation(columns: Sequence[Cells], separator: str | None) -> Notation:
     return {} if separator == ";" or commas else NOTATIONS[None]
 
 
-def parse_numbers(text: Cells, notation: Notation) -> tuple[Floats, Bools]:
-    """The numbers in a column of clean text, NaN elsewhere; and which cells hold something else."""
-    if notation.get(".") == "." or not pc.any(pc.match_substring(text, ".")).as_py():
-        pointed = pc.replace_substring(text, ",", ".") if notation.get(",") else text
-        with suppress(pa.ArrowInvalid):  # most columns hold nothing but plain numbers
-            return _floats(pointed), np.zeros(len(text), bool)
-    return _parse_mixed(text, notation)
+def parse_numbers(cells: Cells, notation: Notation) -> tuple[Floats, Bools]:
+    """The numbers in a column of text, NaN elsewhere; and which cells hold something else."""
+    values = _parse_plain(cells, notation)
+    if values is None:
+        cells = clean(cells)
+        values = _parse_plain(cells, notation)
+    return _parse_mixed(cells, notation) if values is None else (values, np.zeros(len(cells), bool))
 
 
 def read_number(text: str, notation: Notation) -> float:
@@ -67,6 +66,20 @@ def read_number(text: str, notation: Notation) -> float:
     if whole and (whole[2] != "." or notation.get(".") == ""):
         return float(re.sub(r"[., ']", "", text))
     return np.nan
+
+
+def _parse_plain(text: Cells, notation: Notation) -> Floats | None:
+    """The quick way, for a column of nothing but plain numbers."""
+    if notation.get(".") != ".":
+        if pc.any(pc.match_substring(text, ".")).as_py():
+            return None
+        text = pc.replace_substring(text, ",", ".") if notation else text
+    try:
+        if len(text) > 10_000:
+            _floats(text[:1000])  # a cast that fails is slow, so let it fail early
+        return _floats(text)
+    except pa.ArrowInvalid:
+        return None
 
 
 def _parse_mixed(text: Cells, notation: Notation) -> tuple[Floats, Bools]:

@@ -63,7 +63,7 @@ class Column:
     @cached_property
     def numbers(self) -> Numbers:
         if self.cells.type == pa.string():
-            values, stray = parse_numbers(clean(self.cells), self.notation)
+            values, stray = parse_numbers(self.cells, self.notation)
         else:
             values, stray = np.asarray(self.cells).astype(float), np.zeros(len(self.cells), bool)
         stray |= np.isinf(values)
