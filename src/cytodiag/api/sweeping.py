@@ -21,12 +21,14 @@ from cytodiag.study.lineup import Config, Models, make_lineup
 from cytodiag.study.nested import Progress
 from cytodiag.study.record import Design
 from cytodiag.study.sweep import Lab, Recipe, Sweep
-from cytodiag.study.sweep_splits import REST, Protocol
+from cytodiag.study.sweep_splits import REST, Protocol, affordable
 from cytodiag.study.sweep_values import setting_values, value_of, values_of, with_fixed
 from cytodiag.summary.sweep import summarise_sweep
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+HELD_OUT = "The table is large, so one holdout stands in for cross-validation. --folds 10 runs it."
 
 
 class Exhibits(ABC):
@@ -140,22 +142,32 @@ def sweep(
     if metric not in MEASURES:
         raise unknown("metric", metric, MEASURES)
     recipes = with_fixed(_recipes(models, config), fix, vary)
-    design = Design.of(given)
-    protocol = Protocol(
-        folds and design.folds, design.inner_folds, design.repeats, seed=design.seed
-    )
-    tuned = bool(not vary or config) if tune is None else bool(tune)
-    protocol = replace(
-        protocol, holdout=value_of(holdout), file_order=bool(file_order), tuned=tuned
-    )
+    asked = _protocol(given)
     values = setting_values(recipes.values(), vary, values) if vary else None
+    _check_own(recipes, vary)
     sizes = None if sizes is None else values_of(sizes, "--sizes")
-    lab = Lab(load_dataset(data, y, options), protocol, jobs, progress)
+    dataset = load_dataset(data, y, options)
+    lab = Lab(dataset, affordable(dataset, asked), jobs, progress)
     record = lab.by_setting(recipes, vary, values) if vary else lab.by_size(recipes, sizes)
+    if lab.protocol != asked:
+        record = replace(record, notes=(HELD_OUT, *record.notes))
     if record.failures and len(record.failures) == len(recipes) - 1:
         causes = "; ".join(f"{name}: {cause}" for name, cause in record.failures.items())
         raise InputError(f"No model could be fitted. {causes}")
     return SweepResult(record, vary, metric)
+
+
+def _protocol(given: dict[str, Any]) -> Protocol:
+    design, tune = Design.of(given), given["tune"]
+    return Protocol(
+        folds=None if given["folds"] is None else design.folds,
+        inner_folds=design.inner_folds,
+        repeats=design.repeats,
+        holdout=value_of(given["holdout"]),
+        file_order=bool(given["file_order"]),
+        tuned=bool(not given["vary"] or given["config"]) if tune is None else bool(tune),
+        seed=design.seed,
+    )
 
 
 def _recipes(models: Models, config: Config) -> dict[str, Recipe]:
@@ -164,6 +176,16 @@ def _recipes(models: Models, config: Config) -> dict[str, Recipe]:
         singles = ", ".join(name for name in FAMILIES if name != "baseline")
         raise InputError(f"A sweep takes single families, not auto or baseline alone: {singles}.")
     return {name: Recipe(lineup.searches[name]) for name in lineup.members}
+
+
+def _check_own(recipes: dict[str, Recipe], vary: str | None) -> None:
+    """A user's own classifier is handed only the parameters that its grid names."""
+    for model in recipes.keys() - FAMILIES.keys():
+        grid, fixed = recipes[model].grid, recipes[model].fixed
+        for name in ({vary, *fixed} - set(grid.tuned)) & grid.family.settings.keys():
+            raise InputError(
+                f"To set {name} of {model!r}, name it in a grid: (classifier, {{{name!r}: [...]}})."
+            )
 
 
 def _refuse_conflicts(given: dict[str, Any], options: DataOptions) -> None:

@@ -21,7 +21,7 @@ def claims(cohorts: Sequence[Results], seconds: Sequence[Summary]) -> list[Claim
     return [
         *(claim for results in cohorts for claim in _figures(results)),
         *(claim for results in cohorts for claim in _rankings(results)),
-        *map(_speed_up, seconds),
+        *map(speed_up, seconds),
     ]
 
 
@@ -69,7 +69,7 @@ def _leads(claim: str, ours: float, rivals: dict[str, float]) -> Claim:
     return Claim(claim, ours > rivals[rival], LEADS, found)
 
 
-def _speed_up(seconds: Summary) -> Claim:
+def speed_up(seconds: Summary) -> Claim:
     alone = seconds["selected"] / seconds["all_features"]
     both = alone + seconds["selection"] / seconds["all_features"]
     return Claim(

@@ -94,7 +94,7 @@ def _classifiers(cohorts: Sequence[Results]) -> Exhibit:
 
 
 def _against_k(results: Results, figure: str) -> Exhibit:
-    rows = [
+    rows: list[Summary] = [
         point | {"variant": variant.name, "k": point["value"], "recall": point["sensitivity"]}
         for variant, curve in results.curves.items()
         for point in curve
@@ -105,7 +105,8 @@ def _against_k(results: Results, figure: str) -> Exhibit:
 
     data = results.dataset.name
     title = f"Figure {figure}: percent precision, recall and accuracy against k, on {data.upper()}"
-    note = "n/a: no case was called positive." * any(r["precision"]["value"] is None for r in rows)
+    undefined = any(row["precision"]["value"] is None for row in rows)
+    note = "n/a: no case was called positive." * undefined
     full = Table([VARIANT, Column("k", "k", count), *RATES], rows)
     return Exhibit(f"{figure}-{data}", title, full, crosstab(rows, ["k"], "variant", cell), note)
 

@@ -77,7 +77,7 @@ def validation(summary: Summary) -> str:
 def _settings(summary: Summary) -> Iterator[str]:
     for model, own in summary["settings"].items():
         shown = own["given"] if summary["design"]["tuned"] else own["fixed"]
-        parts = [", ".join(f"{name}={label(value)}" for name, value in shown.items())]
+        parts = [", ".join(f"{name}={label(own['fixed'][name])}" for name in shown)]
         parts += [f"tunes {', '.join(own['tuned'])}"] * bool(own["tuned"])
         if model != "baseline" and any(parts):
             yield f"{model}: {'; '.join(filter(None, parts))}"

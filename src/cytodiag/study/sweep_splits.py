@@ -15,6 +15,7 @@ REST = "rest"  # a holdout of whatever each training size leaves
 FEWEST = 2  # patients of each class to train on
 USUAL_SIZES = (0.05, 0.1, 0.2, 0.4, 0.7, 1.0)
 USUAL_FEWEST = 5  # patients of the rarer class in the smallest of the usual sizes
+LARGE_ROWS, LARGE_PATIENTS, LARGE_HOLDOUT = 20_000, 1000, 0.2
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,17 @@ class Protocol:
     file_order: bool = False
     tuned: bool = False  # tune and calibrate on inner folds, or take the raw scores
     seed: int = 0
+
+
+def affordable(dataset: Dataset, protocol: Protocol) -> Protocol:
+    """On a large cohort, tuning at every point in ten folds takes minutes and adds little."""
+    unasked = protocol.folds is None and protocol.holdout is None and protocol.repeats == 1
+    free = unasked and not protocol.file_order and not dataset.sites
+    rarer = min(class_patients(dataset.y, dataset.patients))
+    large = len(dataset.y) >= LARGE_ROWS and rarer >= LARGE_PATIENTS
+    return (
+        replace(protocol, holdout=LARGE_HOLDOUT) if protocol.tuned and free and large else protocol
+    )
 
 
 def splits(dataset: Dataset, protocol: Protocol) -> tuple[Fold, ...]:
@@ -107,7 +119,8 @@ def _usual(dataset: Dataset, rows: int) -> list[float]:
 
 
 def _counts(sizes: Sequence[int | float], whole: int, most: int) -> list[int]:
-    return sorted({_count(size, whole, most, "Each of --sizes") for size in sizes})
+    shares = [1.0 if size == 1 else size for size in sizes]  # nobody trains on one row
+    return sorted({_count(size, whole, most, "Each of --sizes") for size in shares})
 
 
 def _count(given: object, whole: int, most: int, option: str) -> int:

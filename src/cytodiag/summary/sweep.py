@@ -48,7 +48,7 @@ def _measure(dataset: Dataset, point: Point) -> Summary:
     measures = {"auc": sample.auc(scores), **decision_rates(sample, scores > 0)}
     return {
         "model": point.model,
-        "value": point.value,
+        "value": _plain(point.value),
         "train_rows": round(np.mean([len(fold.train) for fold in point.folds])),
         "test_rows": len(sample.y),
         **{name: measures[name] for name in (*MEASURES, "confusion")},
@@ -81,8 +81,16 @@ def _settings(sweep: Sweep, model: str, vary: str | None) -> Summary:
     recipe = sweep.recipes[model]
     first, *others = recipe.search(sweep.protocol.tuned).candidates
     tuned = [name for name in first if name != vary and any(c[name] != first[name] for c in others)]
-    fixed = {name: value for name, value in first.items() if name not in (vary, *tuned)}
-    return {"given": dict(recipe.fixed), "fixed": fixed, "tuned": tuned}
+    fixed = {name: _plain(value) for name, value in first.items() if name not in (vary, *tuned)}
+    return {"given": list(recipe.fixed), "fixed": fixed, "tuned": tuned}
+
+
+def _plain(value: object) -> object:
+    """A user's own classifier may take any object as a setting."""
+    if isinstance(value, tuple):
+        return tuple(map(_plain, value))
+    finite = isinstance(value, float) and np.isfinite(value)
+    return value if finite or isinstance(value, str | int | None) else repr(value)
 
 
 def _unaffected(sweep: Sweep, model: str) -> bool:
