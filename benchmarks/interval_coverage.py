@@ -1,0 +1,102 @@
+"""How often 95% intervals cover the truth, tuning included, and noise passes for skill.
+
+    python benchmarks/interval_coverage.py [RUNS]
+
+Each run draws a cohort, takes the nested estimate that `train` reports, and measures the model that
+it fitted on 10,000 new patients. That is the truth. Exits with 1 if any coverage is below 92%.
+"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+import cytodiag
+from cytodiag.report.text import table
+
+MEASURES = ("auc", "accuracy", "sensitivity")
+GOAL = 0.92
+FEATURES, INFORMATIVE = 8, 4
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    model: str
+    patients: int
+    prevalence: float
+    distance: float  # between the classes' means, in standard deviations
+    visits: int = 1  # the most rows that a patient has
+    repeats: int = 1
+
+    def draw(self, random: np.random.Generator, patients: int) -> pd.DataFrame:
+        ill = random.random(patients) < self.prevalence
+        x = random.normal(size=(patients, FEATURES))
+        x[ill, :INFORMATIVE] += self.distance / INFORMATIVE**0.5
+        patient = np.repeat(np.arange(patients), random.integers(1, self.visits + 1, patients))
+        rows = x[patient] + 0.3 * random.normal(size=(len(patient), FEATURES))
+        cohort = pd.DataFrame(rows).add_prefix("x").assign(outcome=ill[patient].astype(int))
+        return cohort.assign(patient=patient) if self.visits > 1 else cohort
+
+
+SCENARIOS = (
+    Scenario("weak", "logistic", 200, 0.3, 0.7),
+    Scenario("small", "knn", 60, 0.5, 1.6),
+    Scenario("moderate", "auto", 100, 0.4, 1.5),
+    Scenario("near-perfect", "svm", 150, 0.4, 4.5),
+    Scenario("rare", "logistic", 400, 0.08, 1.8),
+    Scenario("grouped", "knn", 80, 0.4, 1.6, visits=5),
+    Scenario("3 repeats", "nb-gaussian", 150, 0.4, 1.3, repeats=3),
+)
+NOISE = Scenario("noise", "all", 60, 0.5, 0.0)
+
+
+def one_run(scenario: Scenario, seed: int) -> list[float]:
+    """The true AUC, then whether each measure's interval covered its truth."""
+    random = np.random.default_rng([SCENARIOS.index(scenario), seed])
+    model = cytodiag.train(
+        scenario.draw(random, scenario.patients),
+        model=scenario.model,
+        group="patient" if scenario.visits > 1 else None,
+        repeats=scenario.repeats,
+        **settings(seed),
+    )
+    claimed = model.summary["performance"]
+    truth = cytodiag.validate(model, scenario.draw(random, 10_000)).summary["performance"]
+    covered = [claimed[m]["low"] <= truth[m]["value"] <= claimed[m]["high"] for m in MEASURES]
+    return [truth["auc"]["value"], *covered]
+
+
+def false_alarm(sites: int, seed: int) -> bool:
+    cohort = NOISE.draw(np.random.default_rng(seed), NOISE.patients)
+    if sites:
+        cohort["site"] = cohort.index % sites
+    result = cytodiag.compare(cohort, fold_column="site" if sites else None, **settings(seed))
+    models = result.summary["models"]
+    return any(model["beats_no_skill"] for model in models.values())
+
+
+def settings(seed: int) -> dict:
+    return {"target": "outcome", "positive": 1, "seed": seed, "jobs": 1}
+
+
+def main(runs: int = 200) -> int:
+    with ProcessPoolExecutor() as pool:
+        means = [np.mean(list(pool.map(partial(one_run, s), range(runs))), 0) for s in SCENARIOS]
+        alarms = [sum(pool.map(partial(false_alarm, n), range(runs // 2))) for n in (0, 4)]
+    rows = [
+        [s.name, s.model, s.patients, f"{auc:.3f}", *(f"{share:.1%}" for share in covered)]
+        for s, (auc, *covered) in zip(SCENARIOS, means, strict=True)
+    ]
+    print(f"Coverage of 95% intervals in {runs} runs of each scenario")
+    print(table(["scenario", "model", "patients", "true AUC", *MEASURES], rows, "<<>>>>>"))
+    print(f"Of {runs // 2} comparisons on noise, those in which some model beat no skill:")
+    print(f"{alarms[0]} with random folds, {alarms[1]} with four sites as folds")
+    return int(np.array(means)[:, 1:].min() < GOAL)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
