@@ -11,6 +11,7 @@ from cytodiag.cli import (
     inspect_command,
     predict_command,
     reproduce_command,
+    serve_command,
     sweep_command,
     train_command,
     validate_command,
@@ -35,6 +36,7 @@ for module in (
     train_command,
     predict_command,
     validate_command,
+    serve_command,
 ):
     app.add_command(module.command)
 

@@ -1,0 +1,117 @@
+"""Studies run one at a time, each in a process of its own.
+
+So they never hold the server's GIL, they yield the cores to scoring, and cancelling is immediate.
+"""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from typing import Any, Literal
+
+from starlette.exceptions import HTTPException
+
+from cytodiag.errors import InputError
+from cytodiag.study.nested import Progress
+from cytodiag.web.problems import fault_text
+
+MOST_UNFINISHED = 4
+PAUSE = 0.05  # seconds between looks at whether a job was cancelled
+FAULT = "The study stopped on a fault in cytodiag. The server's terminal shows where."
+DIED = "The study's process ended unexpectedly, perhaps for lack of memory."
+
+State = Literal["waiting", "running", "done", "failed", "cancelled"]
+Work = Callable[[Progress], Any]  # must pickle, and so must what it returns
+
+
+@dataclass
+class Job:
+    state: State = "waiting"
+    done: int = 0
+    total: int = 0
+    error: str | None = None
+    result: Any = None
+
+    @property
+    def unfinished(self) -> bool:
+        return self.state in ("waiting", "running")
+
+
+@dataclass
+class Jobs:
+    _queue: list[Job] = field(default_factory=list)
+    _runner: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def start(self, work: Work, finish: Callable[[Any], Any] = lambda result: result) -> Job:
+        """`finish` turns what `work` returned into the job's result, in the server's process."""
+        with self._lock:
+            self._queue = [job for job in self._queue if job.unfinished]
+            if len(self._queue) >= MOST_UNFINISHED:
+                raise HTTPException(
+                    429, f"{MOST_UNFINISHED} studies are under way. Wait for one, or cancel one."
+                )
+            self._queue.append(job := Job())
+        self._runner.submit(self._run, job, work, finish)
+        return job
+
+    def cancel(self, job: Job) -> None:
+        self._update(job, state="cancelled")
+
+    def close(self) -> None:
+        for job in self._queue:
+            self.cancel(job)
+        self._runner.shutdown()
+
+    def _update(self, job: Job, **changes: Any) -> None:
+        with self._lock:
+            if job.unfinished:
+                vars(job).update(changes)
+
+    def _run(self, job: Job, work: Work, finish: Callable[[Any], Any]) -> None:
+        self._update(job, state="running")
+        try:
+            if job.unfinished:
+                self._follow(job, work, finish)
+        except (EOFError, OSError):
+            self._update(job, state="failed", error=DIED)
+        finally:
+            self._update(job, state="failed", error=FAULT)  # no job may be left running
+
+    def _follow(self, job: Job, work: Work, finish: Callable[[Any], Any]) -> None:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe(duplex=False)
+        process = context.Process(target=_work, args=(work, theirs), daemon=True)
+        with ours:
+            with theirs:
+                process.start()
+            try:
+                while job.unfinished:
+                    news = ours.recv() if ours.poll(PAUSE) else {}
+                    if "result" in news:
+                        news = {"result": finish(news["result"]), "state": "done"}
+                    self._update(job, **news)
+            finally:
+                process.kill()
+                process.join()
+
+
+def _work(work: Work, pipe: Connection) -> None:
+    """Runs in the job's process, and sends changes to the job's fields."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
+    if hasattr(os, "nice"):
+        os.nice(10)
+    try:
+        pipe.send({"result": work(lambda done, total: pipe.send({"done": done, "total": total}))})
+    except BrokenPipeError:
+        os._exit(1)  # the server was killed
+    except InputError as error:
+        pipe.send({"state": "failed", "error": str(error)})
+    except Exception as error:  # left alone, Python would print a message that may quote a cell
+        print(fault_text(error), file=sys.stderr, flush=True)
+        pipe.send({"state": "failed", "error": FAULT})

@@ -1,0 +1,90 @@
+// One case's risk, decision, doubts and explanation.
+
+import { el } from "./dom.js";
+
+const MOST_REASONS = 8;
+const MEANINGS = {
+  "refused: mostly blank": "Too many values are blank.",
+  "refused: implausible values": "Some values are implausible. Check their units.",
+  "imputed:": "Not given, so filled in:",
+  "outside range:": "Outside the training range:",
+  "far outside range:": "Far outside the training range:",
+};
+
+const share = (fraction) => `${100 * fraction}%`;
+
+/** No model is certain, so a risk is never written as 0% or 100%. */
+function riskText(risk) {
+  if (risk < 0.001) return "< 0.1%";
+  return risk > 0.999 ? "> 99.9%" : `${(100 * risk).toFixed(1)}%`;
+}
+
+export function outcome(model, values, score) {
+  const doubts = doubtsOf(score.flags);
+  if (score.decision === null) return [el("p", { className: "decision" }, "No decision"), ...doubts];
+  const side = score.decision === model.positive ? "positive" : "negative";
+  return [
+    el("p", { className: "risk" }, `Risk of ${model.wording.positive}`, el("strong", {}, riskText(score.risk))),
+    scale(model, score.risk, side === "positive"),
+    el("p", { className: "decision" }, `Decision: ${model.wording[side]}`),
+    score.uncertain && warning("Uncertain. The model would refer this case for a closer look."),
+    ...doubts,
+    ...reasons(model, values, score.contributions),
+  ];
+}
+
+const warning = (text) => el("p", { className: "problem" }, text);
+
+function doubtsOf(flags) {
+  return flags.split("; ").filter(Boolean).map((flag) => {
+    const start = Object.keys(MEANINGS).find((kind) => flag.startsWith(kind));
+    return warning(start ? MEANINGS[start] + flag.slice(start.length) : flag);
+  });
+}
+
+function scale({ threshold, uncertain_bounds: [low, high] }, risk, positive) {
+  const label = `threshold ${riskText(threshold)}`;
+  const at = { left: share(threshold) };
+  return el(
+    "div",
+    { className: "scale", role: "img", ariaLabel: `The risk beside the ${label}` },
+    el("div", { className: "band", title: "Uncertain", style: { left: share(low), width: share(high - low) } }),
+    el("div", { className: "threshold", style: at }),
+    el("small", { style: { ...at, translate: share(-threshold) } }, label),
+    el("div", { className: `dot ${positive ? "up" : "down"}`, style: { left: share(risk) } }),
+  );
+}
+
+function reasons(model, values, contributions) {
+  const parts = Object.entries(contributions)
+    .filter(([, part]) => part !== 0)
+    .map(([name, part]) => ({ name, value: String(values[name]), part }))
+    .sort((one, other) => Math.abs(other.part) - Math.abs(one.part));
+  if (parts.length > MOST_REASONS + 1) {
+    const rest = parts.splice(MOST_REASONS);
+    parts.push({ name: `${rest.length} others together`, part: rest.reduce((sum, r) => sum + r.part, 0) });
+  }
+  const heading = el("h3", {}, "Why");
+  const longest = Math.max(0, ...parts.map(({ part }) => Math.abs(part)));
+  if (longest < 0.005) return [heading, el("p", { className: "note" }, "No value moves the risk from that of a typical case.")];
+  const note =
+    `What each value adds to the log odds, compared with a typical one. Orange raises the risk of ` +
+    `${model.wording.positive} and blue lowers it. This describes the model, and not causes.`;
+  return [
+    heading,
+    el("table", { className: "reasons" }, el("tbody", {}, parts.map((part) => reason(part, longest)))),
+    el("p", { className: "note" }, note),
+  ];
+}
+
+function reason({ name, value, part }, longest) {
+  const width = Math.abs(part) / longest / 2;
+  const style = { width: share(width), marginLeft: share(part > 0 ? 0.5 : 0.5 - width) };
+  return el(
+    "tr",
+    {},
+    el("th", { scope: "row" }, name, value && el("span", { className: "quiet" }, ` ${value}`)),
+    el("td", { className: "track" }, el("div", { className: `bar ${part > 0 ? "up" : "down"}`, style })),
+    el("td", {}, `${part > 0 ? "+" : "−"}${Math.abs(part).toFixed(2)}`),
+  );
+}

@@ -1,0 +1,32 @@
+"""A model in the words and number formats of the terminal and the report."""
+
+from typing import Any
+
+from cytodiag.report import findings
+from cytodiag.report.model import _cautions, _decision
+from cytodiag.report.numbers import interval, percent, score, shown
+
+
+def model_wording(summary: dict[str, Any]) -> dict[str, Any]:
+    data, performance = summary["data"], summary["performance"]
+    point = performance["operating_point"]
+    figures = (
+        ("AUC", performance["auc"], score),
+        ("Sensitivity at its threshold", point["sensitivity"], percent),
+        ("Specificity at its threshold", point["specificity"], percent),
+        ("Referred as uncertain", point["uncertain_share"], percent),
+    )
+    return {
+        "verdict": findings.verdict("trained", summary["model"], performance),
+        "doubtful": not performance["beats_no_skill"] or performance["auc"]["value"] < 0.7,
+        "cohort": findings.cohort(data | {"features": summary["features"]}),
+        "resampling": findings.resampling(summary["design"]),
+        "decision": _decision(summary),
+        "positive": findings.class_name(data, "positive"),
+        "negative": findings.class_name(data, "negative"),
+        "cautions": _cautions(summary),
+        "figures": [
+            {"title": title, "value": shown(e["value"], style), "interval": interval(e, style)}
+            for title, e, style in figures
+        ],
+    }
