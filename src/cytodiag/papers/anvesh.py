@@ -92,7 +92,7 @@ def run(seed: int, jobs: int | None, progress: Progress | None) -> Results:
 
 def _published(point: Summary) -> float | None:
     row = TABLE_7_1.get(point["model"])
-    return row[TRAINING_SIZES.index(point["value"])] / 100 if row else None
+    return round(row[TRAINING_SIZES.index(point["value"])] / 100, 6) if row else None
 
 
 def _curve(thesis: Lab, model: Recipe, figure: Figure) -> list[Summary]:

@@ -114,7 +114,7 @@ def _against_k(results: Results, figure: str) -> Exhibit:
 def _table_iii(cohorts: Sequence[Results]) -> Exhibit:
     by_name = {results.dataset.name: results for results in cohorts}
     rows: list[Summary] = [
-        {"method": row.method, "data": row.data, "published": row.accuracy / 100}
+        {"method": row.method, "data": row.data, "published": round(row.accuracy / 100, 4)}
         | {"source": row.source, "ours": name, "accuracy": accuracy}
         for row in TABLE_III
         for name, accuracy in _ours(row, by_name[row.data])
