@@ -23,10 +23,12 @@ __all__ = ["InputError", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "estimators":
+        return import_module("cytodiag.estimators")
     if name not in _HOMES:
         raise AttributeError(f"module 'cytodiag' has no attribute {name!r}")
     return getattr(import_module(f"cytodiag.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "estimators"]

@@ -1,0 +1,215 @@
+"""The families that scikit-learn lacks, each fitted with one candidate.
+
+The parameters are the family's settings, which docs/classifiers.md lists. The thesis is M. Anvesh,
+"Machine Learning Approaches for Breast Cancer Diagnosis and their Comparison".
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from cytodiag.arrays import Floats
+from cytodiag.errors import InputError
+from cytodiag.estimators.base import TwoClassEstimator, parameters, seed_from
+from cytodiag.families import c45, knn, mlp, nb_discrete, nb_kde, rbfn, svm_kmeans
+from cytodiag.families.family import Family
+from cytodiag.fitting.pipeline import fit_pipeline
+from cytodiag.fitting.search import candidate_of
+from cytodiag.numerics.logodds import expit
+
+MOST_SVM_ROWS = 10_000  # its kernel matrices take 24 bytes for each pair of rows
+
+
+@parameters
+class FamilyClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
+    """Imputation, encoding, scaling, chi-square selection and one family, fitted together."""
+
+    family: ClassVar[Family]
+    scaling: str = "standard"
+    categories: str = "one-hot"
+    features: int | float | str = "all"
+
+    def fit(self, X: Any, y: Any) -> Self:
+        settings = self.get_params()
+        seed = seed_from(settings.pop("random_state", 0))
+        candidate = candidate_of(self.family, settings)
+        x, y = self._read_training(X, y)
+        self.pipeline_ = fit_pipeline(self.family, candidate, x, y, self._categorical(), seed)
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        """On about the scale of the log odds of `classes_[1]`."""
+        cases = self._read_cases(X)
+        return self.pipeline_.score(cases.x)[0]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The method's own probabilities, without calibration."""
+        return expit(np.outer(self.decision_function(X), [-1, 1]))
+
+    def predict(self, X: Any) -> np.ndarray:
+        second = self.decision_function(X) > 0
+        return self.classes_[second.astype(int)]
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "pipeline_")
+
+
+@parameters
+class KernelDensityNB(FamilyClassifier):
+    """Naive Bayes with a Gaussian kernel density for each class and feature.
+
+    Anvesh's thesis, section 2.2.2. `bandwidth` is in scaled units: by default, standard deviations.
+
+    >>> model = KernelDensityNB().fit([[1], [5], [9]], ["ill", "well", "ill"])
+    >>> model.predict([[0], [5], [10]]).tolist()
+    ['ill', 'well', 'ill']
+    """
+
+    family = nb_kde.FAMILY
+    bandwidth: float = 0.4
+    points: int = 512
+
+
+@parameters
+class DiscreteNB(FamilyClassifier):
+    """Naive Bayes from smoothed counts. A feature with more than `bins` values is cut into bins.
+
+    Anvesh's thesis, section 2.1.
+
+    >>> model = DiscreteNB().fit([["cough"], ["cough"], ["none"], ["none"]], [1, 1, 0, 0])
+    >>> model.predict_proba([["cough"]]).round(2).tolist()
+    [[0.25, 0.75]]
+    """
+
+    family = nb_discrete.FAMILY
+    bins: int = 10
+    smoothing: float = 1.0
+    scaling: str = "none"
+    categories: str = "rate"
+
+
+@parameters
+class KNNClassifier(FamilyClassifier):
+    """k nearest neighbours, by Euclidean, Minkowski or Mahalanobis distance.
+
+    Anvesh's thesis, chapter 3. Rows tied with the k-th share the votes that are left, so their
+    order cannot matter. The covariance may be singular.
+
+    >>> twice = [[1, 2], [2, 4], [8, 16], [9, 18]]
+    >>> KNNClassifier(k=1, metric="mahalanobis").fit(twice, [0, 0, 1, 1]).predict([[7, 14]])
+    array([1])
+    """
+
+    family = knn.FAMILY
+    k: int = 5
+    metric: str = "euclidean"
+    p: float = 1
+
+
+@parameters
+class SigmoidMLPClassifier(FamilyClassifier):
+    """A multilayer perceptron of sigmoid units. `hidden=(8, 4)` gives two hidden layers.
+
+    `training="online"` is Algorithm 1 of Anvesh's thesis: backpropagation of the squared error,
+    one row at a time in the given order.
+
+    >>> model = SigmoidMLPClassifier(hidden=3, training="online", rate=1.0, epochs=500)
+    >>> model.fit([[1], [2], [8], [9]], [0, 0, 1, 1]).predict([[3], [7]])
+    array([0, 1])
+    """
+
+    family = mlp.FAMILY
+    hidden: int | Sequence[int] = 10
+    penalty: float = 0.5
+    training: str = "adam"
+    rate: float | str = "auto"
+    epochs: int = 30
+    random_state: Any = 0
+
+
+@parameters
+class RBFNetworkClassifier(FamilyClassifier):
+    """A network of Gaussian units on k-means centres.
+
+    Anvesh's thesis, chapter 5. `width` multiplies the radius that its rule gives, and
+    `training="delta"` is its Algorithm 2.
+
+    >>> RBFNetworkClassifier(units=3).fit([[1], [5], [9]], [1, 0, 1]).predict([[2], [5]])
+    array([1, 0])
+    """
+
+    family = rbfn.FAMILY
+    units: int = 10
+    width: float = 1.0
+    training: str = "least-squares"
+    penalty: float = 0.0
+    rate: float = 0.1
+    epochs: int = 100
+    bias: bool = True
+    random_state: Any = 0
+
+
+@parameters
+class SVMKmeansClassifier(FamilyClassifier):
+    """k-means, chi-square selection and an RBF support vector machine.
+
+    Walaa Gad, "SVM-Kmeans: Support Vector Machine based on Kmeans Clustering for Breast Cancer
+    Diagnosis". With `reading="membership"` a row's cluster joins its features; with `"centres"`
+    the machine trains on each class's cluster centres.
+
+    >>> model = SVMKmeansClassifier(k=2, features=1, reading="centres")
+    >>> model.fit([[1, 5], [2, 6], [8, 6], [9, 5]], [0, 0, 1, 1]).predict([[3, 5], [7, 5]])
+    array([0, 1])
+    """
+
+    family = svm_kmeans.FAMILY
+    reading: str = "membership"
+    k: int = 2
+    C: float = 10.0
+    gamma: float | str = "scale"
+    scaling: str = "minmax"
+    random_state: Any = 0
+
+    def _read_training(self, X: Any, y: Any) -> tuple[Floats, Floats]:
+        x, y = super()._read_training(X, y)
+        if self.reading == "membership" and len(x) > MOST_SVM_ROWS:
+            raise InputError(
+                f"X has {len(x):,} rows, and the limit under reading='membership' is "
+                f"{MOST_SVM_ROWS:,}. Fit on a sample, or use reading='centres'."
+            )
+        return x, y
+
+
+@parameters
+class C45Classifier(FamilyClassifier):
+    """A decision tree by gain ratio, with error-based pruning. A lower `confidence` prunes more.
+
+    J. R. Quinlan's C4.5, by the rules of Weka's J48.
+
+    >>> model = C45Classifier().fit([[1], [2], [3], [7], [8], [9]], [0, 0, 0, 1, 1, 1])
+    >>> print(model.export_text(feature_names=["size"], class_names=["benign", "malignant"]))
+    size <= 3: benign (3.0)
+    size > 3: malignant (3.0)
+    """
+
+    family = c45.FAMILY
+    confidence: float = 0.25
+    leaf: int = 2
+    scaling: str = "none"
+
+    def export_text(
+        self, feature_names: Sequence[str] | None = None, class_names: Sequence[str] | None = None
+    ) -> str:
+        """The tree in Weka's layout, by default with the names that `fit` saw."""
+        check_is_fitted(self)
+        names = self._names() if feature_names is None else feature_names
+        labels = self.classes_ if class_names is None else class_names
+        if (len(names), len(labels)) != (self.n_features_in_, 2):
+            raise InputError(f"Give {self.n_features_in_} feature names and 2 class names.")
+        features = [replace(f, name=name) for f, name in zip(self.features_, names, strict=True)]
+        columns = self.pipeline_.describe_columns(features)
+        return c45.describe(self.pipeline_.state, columns, list(map(str, labels)), (0.0, 1.0))
