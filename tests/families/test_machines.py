@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import chi2_contingency
+from sklearn.cluster import KMeans
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import KBinsDiscretizer, MinMaxScaler
+from sklearn.svm import SVC
+
+from cytodiag.families import svm
+
+
+@pytest.mark.parametrize("cost", [0.01, 1, 30])
+@pytest.mark.parametrize(
+    ("kernel", "settings"),
+    [
+        ("linear", {}),
+        ("rbf", {}),
+        ("rbf", {"gamma": 0.02}),
+        ("polynomial", {}),
+        ("polynomial", {"degree": 2, "gamma": 0.3, "coef0": 1.0}),
+        ("sigmoid", {"gamma": 0.01, "coef0": -0.5}),
+    ],
+)
+def test_svm_agrees_with_libsvm(cohort, fitted, kernel, settings, cost):
+    x, y, new = cohort
+    oracle = SVC(kernel=kernel.removesuffix("nomial"), C=cost, tol=1e-7, **settings).fit(x, y)
+    ours = fitted("svm", x, y, kernel=kernel, C=cost, **settings).score(new)[0]
+    assert_allclose(ours, oracle.decision_function(new), rtol=0.01, atol=0.05)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_svm_has_a_hard_margin_at_the_largest_cost(cohort, fitted, kernel):
+    x, _, new = cohort
+    y, cost = x[:, 0] > x[:, 1], min(1e12, svm.FAMILY.settings["C"].most)
+    expected = SVC(kernel=kernel, C=1e6, tol=1e-7).fit(x, y).decision_function(new)
+    assert_allclose(fitted("svm", x, y, kernel=kernel, C=cost).score(new)[0], expected, 0.01, 0.05)
+
+
+@pytest.mark.parametrize("reading", ["membership", "centres"])
+def test_svm_kmeans_agrees_with_a_scikit_learn_composition(fitted, reading):
+    # Clumps so far apart that every k-means finds the same three, also within each class.
+    rng = np.random.default_rng(0)
+    clump = np.arange(240) % 3
+    raw = rng.normal(size=(240, 6)) + 12 * np.eye(6)[clump] + 12 * np.eye(6)[clump + 3]
+    labels = raw[:, 0] % 12 / 6 + clump / 2 + rng.normal(size=240) > 1.5
+    y, scaler = labels[:200], MinMaxScaler().fit(raw[:200])
+    x, new = scaler.transform(raw[:200]), scaler.transform(raw[200:])
+
+    bins = KBinsDiscretizer(5, encode="ordinal", quantile_method="averaged_inverted_cdf")
+    tables = [np.histogram2d(c, y, (5, 2))[0] for c in bins.fit_transform(x).T]
+    kept = np.sort(np.argsort([-chi2_contingency(table).statistic for table in tables])[:4])
+    machine, kmeans = SVC(C=10, gamma=0.5, tol=1e-7), KMeans(3, n_init=5, random_state=0)
+    if reading == "membership":
+        kmeans.fit(x)
+        x, new = (np.hstack([a[:, kept], np.eye(3)[kmeans.predict(a)]]) for a in (x, new))
+        expected = machine.fit(x, y).decision_function(new)
+    else:
+        centres = np.vstack([kmeans.fit(x[y == label]).cluster_centers_ for label in (0, 1)])
+        expected = machine.fit(centres[:, kept], [0, 0, 0, 1, 1, 1]).decision_function(new[:, kept])
+
+    settings = {"reading": reading, "k": 3, "features": 4, "C": 10, "gamma": 0.5}
+    pipeline = fitted("svm-kmeans", raw[:200], y, scaling="minmax", **settings)
+    assert_array_equal(pipeline.selected_features(), kept)
+    assert_allclose(pipeline.score(raw[200:])[0], expected, atol=0.01)
+
+
+@pytest.mark.parametrize("cost", [0.001, 1, 100])
+@pytest.mark.parametrize("shape", ["tall", "wide", "separable"])
+def test_logistic_agrees_with_scikit_learn(cohort, fitted, shape, cost):
+    x, y, new = cohort
+    if shape == "wide":
+        mixing = np.random.default_rng(1).normal(size=(5, 50))
+        x, y, new = np.sin(x[:30] @ mixing), y[:30], np.sin(new @ mixing)
+    y = x[:, 0] > 0 if shape == "separable" else y
+    oracle = LogisticRegression(C=cost, solver="newton-cholesky", tol=1e-12).fit(x, y)
+    ours = fitted("logistic", x, y, C=cost).score(new)[0]
+    assert_allclose(ours, oracle.decision_function(new), rtol=1e-3, atol=1e-3)
