@@ -1,5 +1,7 @@
 """What a client may say. No option names a path or an address, and unknown ones are refused."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict, Field
 
 from cytodiag.study.record import Design
@@ -8,14 +10,18 @@ from cytodiag.study.record import Design
 class FileSettings(BaseModel):
     """How a file was saved. Whatever is left out is worked out."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", str_max_length=2000)
 
     missing: list[str] = Field([], description="Values that mean missing: CODE or COLUMN=CODE.")
     sheet: str | None = None
     header: str | None = None
     separator: str | None = None
     decimal: str | None = None
-    encoding: str | None = None
+    encoding: str | None = Field(None, pattern=r"^[\w .:-]*$")
+
+    def given(self) -> dict[str, Any]:
+        """As keywords of the Python API. Defaults would clutter the command in a report."""
+        return self.model_dump(exclude_defaults=True)
 
 
 class DataSettings(FileSettings):

@@ -23,6 +23,8 @@ SEPARATORS = {"\t": "tab", ";": ";", ",": ","}  # the first that the text holds 
 def read_records(records: list[Record], schema: Schema) -> Cases:
     """Stricter than a file's reading: a program that omits a field or sends text has a fault."""
     names = dict.fromkeys(name for record in records for name in record)
+    if not names:
+        raise _lacks("The request", schema.names)
     for name in names:
         if name.encode(errors="replace").decode() != name:
             raise Question(f"The field name {name!r} is not valid Unicode.", name)

@@ -80,8 +80,8 @@ class Jobs:
                 self._follow(job, work, finish)
         except (EOFError, OSError):
             self._update(job, state="failed", error=DIED)
-        finally:
-            self._update(job, state="failed", error=FAULT)  # no job may be left running
+        except Exception as error:  # the executor would hide it, and the job would never end
+            self._update(job, **_fault(error))
 
     def _follow(self, job: Job, work: Work, finish: Callable[[Any], Any]) -> None:
         context = multiprocessing.get_context("spawn")
@@ -113,5 +113,9 @@ def _work(work: Work, pipe: Connection) -> None:
     except InputError as error:
         pipe.send({"state": "failed", "error": str(error)})
     except Exception as error:  # left alone, Python would print a message that may quote a cell
-        print(fault_text(error), file=sys.stderr, flush=True)
-        pipe.send({"state": "failed", "error": FAULT})
+        pipe.send(_fault(error))
+
+
+def _fault(error: Exception) -> dict[str, str]:
+    print(fault_text(error), file=sys.stderr, flush=True)
+    return {"state": "failed", "error": FAULT}

@@ -54,14 +54,14 @@ def columns(held: Held, table: str, settings: FileSettings) -> list[dict[str, An
 @router.post("/tables/{table}/inspect")
 def inspect_table(held: Held, table: str, settings: DataSettings) -> dict[str, Any]:
     """How the table is read and what a study would use, as `cytodiag inspect --json` gives it."""
-    return inspect(held.table(table, settings), **settings.model_dump()).summary
+    return inspect(held.table(table, settings), **settings.given()).summary
 
 
 @router.post("/tables/{table}/compare", status_code=202)
 def compare(held: Held, table: str, settings: CompareSettings) -> JobStatus:
     """Start a job that compares classifiers by nested cross-validation."""
     make_lineup(settings.models)  # refuses an unknown name now, and not after the queue
-    task = partial(work.compare, held.table(table, settings), settings.model_dump())
+    task = partial(work.compare, held.table(table, settings), settings.given())
     return job_status(held, held.jobs.put(held.runner.start(task)))
 
 
@@ -69,7 +69,7 @@ def compare(held: Held, table: str, settings: CompareSettings) -> JobStatus:
 def train(held: Held, table: str, settings: TrainSettings) -> JobStatus:
     """Start a job that measures one model and fits it on all rows."""
     one_model(settings.model)
-    task = partial(work.train, held.table(table, settings), settings.model_dump())
+    task = partial(work.train, held.table(table, settings), settings.given())
     job = held.runner.start(task, finish=lambda saved: held.models.put(load(saved)))
     return job_status(held, held.jobs.put(job))
 

@@ -57,7 +57,7 @@ function scale({ threshold, uncertain_bounds: [low, high] }, risk, positive) {
 
 function reasons(model, values, contributions) {
   const parts = Object.entries(contributions)
-    .filter(([, part]) => part !== 0)
+    .filter(([, part]) => Math.abs(part) > 1e-9)
     .map(([name, part]) => ({ name, value: String(values[name]), part }))
     .sort((one, other) => Math.abs(other.part) - Math.abs(one.part));
   if (parts.length > MOST_REASONS + 1) {

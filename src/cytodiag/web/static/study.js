@@ -62,7 +62,7 @@ function compare() {
 
 function followStudy(own, start) {
   memory.set("study", (study = own));
-  follow($("compare-job"), $("compare"), start, async ({ id }) => {
+  run($("compare-job"), $("compare"), start, async ({ id }) => {
     const summary = await call(`/api/jobs/${id}/results.json`);
     if (study === own) showResults(`/api/jobs/${id}`, summary);
   });
@@ -99,11 +99,11 @@ function showTrainingNote() {
   $("trained").hidden = true;
 }
 
-async function train() {
+function train() {
   const own = study, body = { ...own.options, model: $("train-model").value };
-  $("trained").hidden = $("train-model").disabled = true;
+  $("trained").hidden = true;
   const start = () => call(`/api/tables/${own.table}/train`, body);
-  await follow($("train-job"), $("train"), start, ({ model }) => {
+  run($("train-job"), $("train"), start, ({ model }) => {
     if (study !== own) return;
     $("save-model").href = `/api/model/file?model=${model}`;
     $("use-model").onclick = () => {
@@ -113,5 +113,13 @@ async function train() {
     $("trained").hidden = false;
     $("use-model").focus();
   });
-  $("train-model").disabled = false;
+}
+
+/** The steps before a job are locked while it runs, so that no stray click throws it away. */
+async function run(box, button, start, finish) {
+  const locked = ["choose", "check", "design", "train-model", "train"].map($);
+  for (const node of locked) node.inert = true;
+  await follow(box, start, finish);
+  for (const node of locked) node.inert = false;
+  if (document.activeElement === document.body) button.focus();
 }

@@ -21,9 +21,11 @@ export async function startTable(onReading) {
   for (const button of samples) {
     button.onclick = () => choose({ id: button.dataset.table, name: button.dataset.table });
   }
-  onFile($("table-file"), (file) =>
-    attempt($("table-problem"), async () => choose(await call("/api/tables", formWith(file)))),
-  );
+  onFile($("table-file"), async (file) => {
+    $("table-note").textContent = `Reading ${file.name}…`;
+    await attempt($("table-problem"), async () => choose(await call("/api/tables", formWith(file))));
+    $("table-note").textContent = "";
+  });
   $("target").onchange = () => chooseTarget($("target").value);
   $("positive").onchange = () => change({ positive: ticked($("positive")) });
   $("group").onchange = () => change({ group: $("group").value || null, group_pattern: null });
