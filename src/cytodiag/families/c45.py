@@ -63,7 +63,7 @@ def _best_split(
 
     after = information(left, left_positives) + information(size - left, positives - left_positives)
     gains = np.where(possible, information(size, positives) - after, 0).round(9)
-    places = gains.argmax(axis=1)
+    places = (gains >= gains.max(axis=1, keepdims=True) - 1e-6 * size).argmax(axis=1)  # as J48
     # The MDL correction charges a column for the number of cuts that it could choose from.
     gain = (gains.max(axis=1) - np.log2(np.maximum(possible.sum(axis=1), 1))) / size
     useful = gain > 1e-6

@@ -46,7 +46,7 @@ def pruned(grown: State, x: Floats, y: Floats, confidence: float) -> State:
         high = x[rows, column[node]] > cut[node]
         sides = rows[~high], rows[high]
         as_tree = prune(children[node, 0], sides[0]) + prune(children[node, 1], sides[1])
-        larger = children[node, int(len(sides[1]) > len(sides[0]))]
+        larger = children[node, int(len(sides[1]) >= len(sides[0]))]
         as_branch = as_leaf if column[larger] == LEAF else branch_errors(larger, rows)
         if as_leaf <= min(as_tree, as_branch) + MARGIN:
             column[node] = LEAF

@@ -44,6 +44,8 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
     power = batch[0]["p"] if batch[0]["metric"] == "minkowski" else 2
     ks = np.array([min(candidate["k"], len(rows)) for candidate in batch])
     distances = power_distances(x, rows, power)
+    if power not in (1, 2):  # a high power would make near rows look tied
+        distances, power = distances ** (1 / power), 1
     tie = TIE * state["typical_gap"][0] ** power
     votes = np.empty((len(ks), len(x)))
     furthest = np.partition(distances, ks.max() - 1)[:, ks.max() - 1].copy()

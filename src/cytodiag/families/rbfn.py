@@ -25,7 +25,7 @@ def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
 
 def _activations(distances: Floats, radius: float, candidate: Candidate) -> Floats:
     bias = np.full(len(distances), float(candidate["bias"]))
-    return np.column_stack([np.exp(-distances / radius**2), bias])
+    return np.column_stack([np.exp(-np.maximum(distances, 0) / radius**2), bias])
 
 
 def _weights(hidden: Floats, y: Floats, candidate: Candidate, seed: int) -> Floats:

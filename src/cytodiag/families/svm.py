@@ -9,7 +9,7 @@ from cytodiag.arrays import Floats
 from cytodiag.families.family import Batch, Candidate, Family, State, places_by
 from cytodiag.families.settings import count, number, one_of, positive
 from cytodiag.numerics.distances import squared_distances
-from cytodiag.numerics.smo import solve_path
+from cytodiag.numerics.smo import MOST_COST, solve_path
 
 
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
@@ -62,7 +62,7 @@ FAMILY = Family(
     score,
     settings={
         "kernel": one_of("rbf", "linear", "polynomial", "sigmoid"),
-        "C": positive(1.0),
+        "C": positive(1.0, most=MOST_COST),
         "gamma": positive("scale"),
         "degree": count(3, most=10),
         "coef0": number(0.0),

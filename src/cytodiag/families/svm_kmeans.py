@@ -12,6 +12,7 @@ from cytodiag.families.family import Batch, Family, State, places_by
 from cytodiag.families.settings import FEATURES, count, one_of, positive, scaling
 from cytodiag.numerics.chi_square import best_columns, rank_columns
 from cytodiag.numerics.kmeans import kmeans, nearest_centre
+from cytodiag.numerics.smo import MOST_COST
 
 
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
@@ -69,7 +70,7 @@ FAMILY = Family(
         "reading": one_of("membership", "centres"),
         "k": count(2, most=1000),
         "features": FEATURES,
-        "C": positive(10.0),
+        "C": positive(10.0, most=MOST_COST),
         "gamma": positive("scale"),
         "scaling": scaling("minmax"),
     },

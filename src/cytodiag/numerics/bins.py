@@ -34,17 +34,31 @@ def _place_edges(ordered: Floats, edges: Floats) -> None:
     rows, most = ordered.shape[1], edges.shape[1]
     for column in range(ordered.shape[0]):
         values = ordered[column]
-        gaps = 0
-        for row in range(1, rows):
-            gaps += values[row] > values[row - 1]
-        placed = start = 0
+        # A value that fills a bin alone gets one, and the other rows share the bins left.
+        gaps = common = common_rows = first = 0
+        for row in range(1, rows + 1):
+            if row == rows or values[row] > values[row - 1]:
+                if (row - first) * (most + 1) > rows:
+                    common, common_rows = common + 1, common_rows + row - first
+                gaps, first = gaps + (row < rows), row
+        placed = start = first = 0
         for row in range(1, rows):
             if placed < most and values[row] > values[row - 1]:
-                full = (row - start) * (most + 1 - placed) >= rows - start
-                if full or gaps <= most - placed:
+                closes = (row - first) * (most + 1) > rows
+                if closes:
+                    common, common_rows = common - 1, common_rows - (row - first)
+                filled = (
+                    (row - start)
+                    * (most + 1 - placed - common)
+                    / max(rows - start - common_rows, 1)
+                )
+                ahead = row + rows // (most + 1)
+                opens = ahead < rows and values[ahead] == values[row]
+                full = filled >= (0.5 if opens else 1)
+                if closes or full or gaps <= most - placed:
                     edges[column, placed] = (values[row - 1] + values[row]) / 2
                     placed, start = placed + 1, row
-                gaps -= 1
+                gaps, first = gaps - 1, row
 
 
 @checked_kernel

@@ -14,6 +14,7 @@ TOLERANCE = 1e-3  # LIBSVM's
 MOST_ROUNDS = 20_000
 FAR = 1e30
 FLAT = 1e-12
+MOST_COST = 1e9  # beyond it, FLAT of the box's width is no longer a negligible dual
 # The rows of a problem's table. The last two are the last direction and the kernel times it.
 DUAL, SLOPE, LOW, HIGH, DIAGONAL, DIRECTION, IMAGE = range(7)
 
