@@ -1,0 +1,107 @@
+import io
+import json
+import pickle
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cytodiag
+from cytodiag import InputError
+from cytodiag.families import FAMILIES
+
+VERSION_1 = Path(__file__).parent / "version-1"
+
+
+def arrays_in(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        names = [name for name in archive.namelist() if name != "model.json"]
+        return [np.load(io.BytesIO(archive.read(name))) for name in names]
+
+
+def rewritten(content, name, change):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(buffer, "w") as new:
+        for entry in old.namelist():
+            new.writestr(entry, change(old.read(entry)) if entry == name else old.read(entry))
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_a_saved_model_predicts_the_same_and_says_if_it_holds_rows(wdbc, name, tmp_path):
+    model = cytodiag.train(wdbc[0][::3], model=name, folds=2, inner_folds=2)
+    model.save(tmp_path / "model")
+    loaded = cytodiag.load(tmp_path / "model")
+    pd.testing.assert_frame_equal(loaded.predict(wdbc[1]), model.predict(wdbc[1]))
+    assert loaded.to_bytes() == model.to_bytes()
+    assert str(loaded) == str(model)
+    assert ("stores patients' rows" in str(loaded)) == FAMILIES[name].holds_rows
+
+
+def test_the_default_model_holds_no_patients_row(model, wdbc):
+    rows = wdbc[0].drop(columns="diagnosis").to_numpy()
+    forms = rows, (rows - rows.mean(axis=0)) / rows.std(axis=0)
+
+    def holds_a_row(trained):
+        arrays = [a.reshape(-1, 30) for a in arrays_in(trained.to_bytes()) if a.shape[-1] == 30]
+        lines = np.vstack(arrays)[:, None]
+        return any(np.isclose(lines, form).all(axis=2).any() for form in forms)
+
+    assert not holds_a_row(model)
+    assert holds_a_row(cytodiag.train(wdbc[0], model="svm", folds=2))
+
+
+@pytest.mark.parametrize("path", sorted(VERSION_1.glob("*.cytodiag")), ids=lambda path: path.stem)
+def test_files_of_format_version_1_keep_their_predictions(path):
+    """These files are never made again: they stand for the models that users have saved."""
+    model, expected = cytodiag.load(path), pd.read_csv(VERSION_1 / "expected.csv")
+    table, expected = model.predict(VERSION_1 / "cases.csv"), expected[expected["model"] == path.stem]
+    np.testing.assert_allclose(table["p_yes"], expected["p_yes"], rtol=1e-7)
+    assert table["decision"].fillna("").tolist() == expected["decision"].fillna("").tolist()
+    assert table["uncertain"].tolist() == expected["uncertain"].tolist()
+    assert path.stem in str(model)
+
+
+def test_every_family_has_a_file_of_version_1():
+    assert {path.stem for path in VERSION_1.glob("*.cytodiag")} == {"auto", *FAMILIES}
+
+
+def test_a_damaged_or_foreign_file_gets_a_clear_error(model):
+    good, pickled, foreign = model.to_bytes(), io.BytesIO(), io.BytesIO()
+    np.save(pickled, np.array([print], object))
+    np.savez(foreign, weights=np.ones(3))
+    middle = len(good) // 2
+    for content in [
+        b"",
+        b"id,size\n1,2\n",
+        pickle.dumps({"format": "cytodiag-model"}),
+        foreign.getvalue(),
+        good[:middle],
+        good[:middle] + bytes(100) + good[middle + 100 :],
+        rewritten(good, "model.json", lambda text: b"[]"),
+        rewritten(good, "model.json", lambda text: text.replace(b'"weights"', b'"other"')),
+        rewritten(good, "model.json", lambda text: text.replace(b"arrays/1.", b"arrays/0.")),
+        rewritten(good, "arrays/0.npy", lambda array: pickled.getvalue()),
+    ]:
+        with pytest.raises(InputError, match="damaged, or is not a cytodiag model"):
+            cytodiag.load(content)
+
+
+def test_a_newer_file_asks_for_an_upgrade(model):
+    newer = json.dumps({"format": "cytodiag-model", "version": 2})
+    with pytest.raises(InputError, match=r"newer cytodiag.*Upgrade"):
+        cytodiag.load(rewritten(model.to_bytes(), "model.json", lambda text: newer))
+
+
+def test_a_failed_save_leaves_the_old_file(model, tmp_path, monkeypatch):
+    def full_disk(path, content):
+        path.write_text("half")
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "model").write_text("old")
+    monkeypatch.setattr(Path, "write_bytes", full_disk)
+    with pytest.raises(InputError, match="No space left"):
+        model.save(tmp_path / "model")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

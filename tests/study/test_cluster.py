@@ -1,0 +1,50 @@
+"""A real Dask scheduler and two worker processes, on loopback."""
+
+import subprocess
+import sys
+
+import pytest
+from distributed import Client, LocalCluster
+
+import cytodiag
+
+# Dask leaves sockets for the garbage collector to close.
+pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
+STUDY = {"models": "logistic,knn,c45", "folds": 4, "repeats": 2, "permutations": 3}
+
+
+@pytest.fixture
+def cluster():
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": True}
+    with LocalCluster(n_workers=0, **options) as scheduler, Client(scheduler) as client:
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
+        command += ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
+        workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
+        try:
+            client.wait_for_workers(2, timeout=120)
+            yield client, workers
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+
+
+def test_a_cluster_gives_the_local_results_with_data_sent_once_and_outlives_a_worker(
+    cluster, cohort
+):
+    client, workers = cluster
+    address, local = client.scheduler.address, cytodiag.compare(cohort, **STUDY).to_json()
+    assert cytodiag.compare(cohort, scheduler=address, **STUDY).to_json() == local
+
+    def received(dask_worker):
+        return [key for entry in dask_worker.transfer_incoming_log for key in entry["keys"]]
+
+    assert all(len(keys) <= 1 for keys in client.run(received).values())
+
+    def lose_a_worker(done, total):
+        if done == total // 2:
+            workers[0].kill()
+
+    survived = cytodiag.compare(cohort, scheduler=address, progress=lose_a_worker, **STUDY)
+    assert survived.to_json() == local
+    assert workers[0].poll() is not None
