@@ -17,7 +17,9 @@ COMMAND = [sys.executable, "-m", "cytodiag"]
 
 
 def run(*arguments, **options):
-    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options)
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options
+    )
 
 
 def imported(*arguments):

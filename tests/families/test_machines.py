@@ -7,7 +7,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import KBinsDiscretizer, MinMaxScaler
 from sklearn.svm import SVC
 
+from cytodiag import InputError
 from cytodiag.families import svm
+from cytodiag.numerics.svm_dual.path import solve_path
 
 
 @pytest.mark.parametrize("cost", [0.01, 1, 30])
@@ -76,3 +78,24 @@ def test_logistic_agrees_with_scikit_learn(cohort, fitted, shape, cost):
     oracle = LogisticRegression(C=cost, solver="newton-cholesky", tol=1e-12).fit(x, y)
     ours = fitted("logistic", x, y, C=cost).score(new)[0]
     assert_allclose(ours, oracle.decision_function(new), rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_dual_is_optimal_where_the_kernel_is_nearly_singular(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(300, 1 + seed % 3)).round(1)
+    sign = np.where(x[:, 0] + rng.normal(size=300) > 0, 1.0, -1.0)
+    gram, costs = np.exp(-0.3 * ((x[:, None] - x) ** 2).sum(axis=2)), np.array([1.0, 30, 1000])
+    for dual, cost in zip(solve_path(gram, sign, costs)[0], costs, strict=True):
+        alpha, slope = dual * sign, sign - gram @ dual
+        rises, falls = dual < np.maximum(sign * cost, 0), dual > np.minimum(sign * cost, 0)
+        assert 0 <= alpha.min() <= alpha.max() <= cost
+        assert abs(dual.sum()) < 1e-6
+        assert slope[rises].max() - slope[falls].min() < 1.01e-3
+
+
+def test_a_machine_that_does_not_converge_is_never_used(fitted):
+    rng = np.random.default_rng(0)
+    x, y = 1e3 * rng.normal(size=(60, 2)), rng.random(60) < 0.5
+    with pytest.raises(InputError, match="found no solution"):
+        fitted("svm", x, y, kernel="polynomial", gamma=1, C=1e9, scaling="none")

@@ -32,6 +32,16 @@ def test_rank_scaling_gives_normal_scores_and_tames_a_typing_error():
     assert encoder(np.array([[1e9]]))[0, 0] == train.max()
 
 
+def test_clipping_changes_nothing_but_wild_values():
+    x, y = np.random.default_rng(0).normal(120, 15, (500, 1)), np.arange(500.0) % 2
+    usual, clipped = (
+        fit_encoder(x, y, NUMERIC, way, "one-hot")[1] for way in ("standard", "clipped")
+    )
+    assert_allclose(clipped, usual, atol=1e-12)
+    x[0] = 16_020
+    assert fit_encoder(x, y, NUMERIC, "clipped", "one-hot")[1][1:].std() > 0.9
+
+
 def test_only_training_categories_get_a_column_and_a_blank_gets_their_shares():
     x = np.array([[0, 1], [2, 1], [3, 0], [0, 1]], float)
     encoder, _ = fit_encoder(x, np.array([0.0, 1, 1, 0]), np.array([0, 1]), "none", "one-hot")

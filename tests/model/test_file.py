@@ -2,6 +2,7 @@ import io
 import json
 import pickle
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +12,14 @@ import pytest
 import cytodiag
 from cytodiag import InputError
 from cytodiag.families import FAMILIES
+from cytodiag.model.file import model_bytes
 
 VERSION_1 = Path(__file__).parent / "version-1"
 
 
 def arrays_in(content):
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        names = [name for name in archive.namelist() if name != "model.json"]
+        names = [name for name in archive.namelist() if name.endswith(".npy")]
         return [np.load(io.BytesIO(archive.read(name))) for name in names]
 
 
@@ -50,14 +52,17 @@ def test_the_default_model_holds_no_patients_row(model, wdbc):
         return any(np.isclose(lines, form).all(axis=2).any() for form in forms)
 
     assert not holds_a_row(model)
-    assert holds_a_row(cytodiag.train(wdbc[0], model="svm", folds=2))
+    assert holds_a_row(cytodiag.train(wdbc[0], model="svm", config={"svm": {}}, folds=2))
 
 
 @pytest.mark.parametrize("path", sorted(VERSION_1.glob("*.cytodiag")), ids=lambda path: path.stem)
 def test_files_of_format_version_1_keep_their_predictions(path):
     """These files are never made again: they stand for the models that users have saved."""
     model, expected = cytodiag.load(path), pd.read_csv(VERSION_1 / "expected.csv")
-    table, expected = model.predict(VERSION_1 / "cases.csv"), expected[expected["model"] == path.stem]
+    table, expected = (
+        model.predict(VERSION_1 / "cases.csv"),
+        expected[expected["model"] == path.stem],
+    )
     np.testing.assert_allclose(table["p_yes"], expected["p_yes"], rtol=1e-7)
     assert table["decision"].fillna("").tolist() == expected["decision"].fillna("").tolist()
     assert table["uncertain"].tolist() == expected["uncertain"].tolist()
@@ -81,12 +86,23 @@ def test_a_damaged_or_foreign_file_gets_a_clear_error(model):
         good[:middle],
         good[:middle] + bytes(100) + good[middle + 100 :],
         rewritten(good, "model.json", lambda text: b"[]"),
-        rewritten(good, "model.json", lambda text: text.replace(b'"weights"', b'"other"')),
-        rewritten(good, "model.json", lambda text: text.replace(b"arrays/1.", b"arrays/0.")),
+        rewritten(
+            good, "model.json", lambda text: text.replace(b'"threshold": 0.', b'"threshold": 0.0')
+        ),
         rewritten(good, "arrays/0.npy", lambda array: pickled.getvalue()),
     ]:
         with pytest.raises(InputError, match="damaged, or is not a cytodiag model"):
             cytodiag.load(content)
+
+
+def test_a_file_whose_parts_do_not_fit_is_refused_though_its_checksum_holds(model):
+    (first, *others), state = model.model.classifier.members, {"intercept": np.zeros((1, 1))}
+    for weights in np.ones((1, 3)), np.full((1, 30), np.nan):
+        pipeline = replace(first.pipeline, state=state | {"weights": weights})
+        members = (replace(first, pipeline=pipeline), *others)
+        wrong = replace(model.model, classifier=replace(model.model.classifier, members=members))
+        with pytest.raises(InputError, match="damaged"):
+            cytodiag.load(model_bytes(wrong))
 
 
 def test_a_newer_file_asks_for_an_upgrade(model):

@@ -104,7 +104,7 @@ def test_the_printed_equation_gives_the_models_risk_in_the_users_units():
     values = {"age": 71, "[stage = A]": 0, "[stage = B]": 0, "[stage = C]": 1}
     total = float(first.split("= ")[1])
     for term in terms:
-        weight, name, ratio = re.fullmatch(r" +(\S+) \* (.+?) +odds ratio (\S+)", term).groups()
+        weight, name, ratio = re.fullmatch(r" +(\S+) \* (.+?) +odds ratio (\S+).*", term).groups()
         total += float(weight) * values[name]
         assert float(ratio) == pytest.approx(np.exp(float(weight)), rel=1e-3)
     table = model.predict([{"age": 71, "stage": "C"}, {"age": 71, "stage": "D"}])
@@ -114,6 +114,9 @@ def test_the_printed_equation_gives_the_models_risk_in_the_users_units():
 
 def test_validation_uses_the_saved_threshold(model, wdbc):
     point = cytodiag.validate(model, wdbc[1]).summary["performance"]["operating_point"]
-    called, ill = model.predict(wdbc[1])["decision"] == "malignant", wdbc[1]["diagnosis"] != "benign"
+    called, ill = (
+        model.predict(wdbc[1])["decision"] == "malignant",
+        wdbc[1]["diagnosis"] != "benign",
+    )
     assert point["confusion"]["tp"] == (called & ill).sum()
     assert point["confusion"]["fp"] == (called & ~ill).sum()

@@ -18,7 +18,7 @@ from cytodiag.numerics.distances import power_distances
 from cytodiag.numerics.growing import Rules, grow_trees
 from cytodiag.numerics.kmeans import kmeans, nearest_centre
 from cytodiag.numerics.logodds import expit, log_loss
-from cytodiag.numerics.smo import TOLERANCE, solve_path
+from cytodiag.numerics.svm_dual.path import TOLERANCE, solve_path
 from cytodiag.numerics.trees import sum_leaves
 
 

@@ -16,20 +16,20 @@ def contents(folder):
 
 def test_a_run_replaces_the_earlier_one_and_keeps_the_users_files(tmp_path):
     folder = tmp_path / "a" / "b"
-    write_folder(folder, OLD)
+    write_folder(folder, OLD, "compare")
     (folder / "notes.txt").write_bytes(b"mine")
-    write_folder(folder, NEW)
+    write_folder(folder, NEW, "compare")
     assert contents(folder) == NEW | {"notes.txt": b"mine"}
 
 
 @pytest.mark.parametrize("name", ["report.html", "figure-sites.svg", "results.json"])
 def test_an_edited_or_foreign_file_is_never_replaced(tmp_path, name):
-    write_folder(tmp_path, OLD)
+    write_folder(tmp_path, OLD, "compare")
     (tmp_path / name).write_bytes(b"mine")
     with pytest.raises(InputError, match=name):
-        check_folder(tmp_path)
+        check_folder(tmp_path, "compare")
     with pytest.raises(InputError, match=name):
-        write_folder(tmp_path, NEW)
+        write_folder(tmp_path, NEW, "compare")
     assert contents(tmp_path) == OLD | {name: b"mine"}
 
 
@@ -38,7 +38,7 @@ def test_an_edited_or_foreign_file_is_never_replaced(tmp_path, name):
     ("method", "step"), [("write_bytes", 2), *(("rename", step) for step in range(6))]
 )
 def test_a_failure_at_any_step_leaves_the_earlier_run(tmp_path, monkeypatch, failure, method, step):
-    write_folder(tmp_path, OLD)
+    write_folder(tmp_path, OLD, "compare")
     original, calls = getattr(Path, method), iter(range(100))
 
     def failing(*arguments):
@@ -48,24 +48,31 @@ def test_a_failure_at_any_step_leaves_the_earlier_run(tmp_path, monkeypatch, fai
 
     monkeypatch.setattr(Path, method, failing)
     with pytest.raises((InputError, KeyboardInterrupt)):
-        write_folder(tmp_path, NEW)
+        write_folder(tmp_path, NEW, "compare")
     assert contents(tmp_path) == OLD
-    write_folder(tmp_path, NEW)
+    write_folder(tmp_path, NEW, "compare")
     assert contents(tmp_path) == NEW
 
 
 def test_the_list_of_checksums_cannot_reach_outside_the_folder(tmp_path):
-    write_folder(tmp_path / "out", OLD)
+    write_folder(tmp_path / "out", OLD, "compare")
     (tmp_path / "victim").write_bytes(b"old")
     record = tmp_path / "out" / CHECKSUMS
     record.write_text(record.read_text().replace("figure-sites.svg", "../victim"))
-    write_folder(tmp_path / "out", NEW)
+    write_folder(tmp_path / "out", NEW, "compare")
     assert (tmp_path / "victim").read_bytes() == b"old"
 
 
 def test_checking_refuses_a_file_and_creates_nothing(tmp_path):
     (tmp_path / "file").write_bytes(b"")
     with pytest.raises(InputError, match="not a folder"):
-        check_folder(tmp_path / "file" / "out")
-    check_folder(tmp_path / "new" / "out")
+        check_folder(tmp_path / "file" / "out", "compare")
+    check_folder(tmp_path / "new" / "out", "compare")
     assert list(contents(tmp_path)) == ["file"]
+
+
+def test_another_commands_results_are_not_replaced(tmp_path):
+    write_folder(tmp_path, {"results.json": b"compared"}, "compare")
+    with pytest.raises(InputError, match="holds the results of `cytodiag compare`"):
+        write_folder(tmp_path, {"results.json": b"validated"}, "validate")
+    assert (tmp_path / "results.json").read_bytes() == b"compared"

@@ -119,7 +119,7 @@ def test_the_early_check_knows_every_file_name(result, tmp_path):
     for name in result.files():
         (tmp_path / name).touch()
         with pytest.raises(ValueError, match=name):
-            check_folder(tmp_path)
+            check_folder(tmp_path, "compare")
         (tmp_path / name).unlink()
 
 

@@ -60,7 +60,9 @@ def test_a_users_own_classifier_is_tuned_on_the_same_folds(cohort):
         cytodiag.compare(cohort, models=["logistic", own], config={"logistic": grid}, folds=3)
         for _ in range(2)
     )
-    np.testing.assert_allclose(first.predictions["theirs"], first.predictions["logistic"], atol=1e-3)
+    np.testing.assert_allclose(
+        first.predictions["theirs"], first.predictions["logistic"], atol=1e-3
+    )
     assert first.predictions["trees"].equals(again.predictions["trees"])
 
 
@@ -134,7 +136,7 @@ def test_progress_counts_up_and_can_cancel(cohort):
         ({"models": {"svm": LogisticRegression()}}, "'svm' is taken"),
         ({"models": {"mine": object()}}, "must be a scikit-learn classifier"),
         ({"config": {"svm": {"cost": 1}}}, "no svm setting 'cost'"),
-        ({"config": {"svm": {"C": [1, -1]}}}, "C must be a number above 0, not -1"),
+        ({"config": {"svm": {"C": [1, -1]}}}, "C must be a number above 0.*, not -1"),
         ({"config": {"knn": {"k": []}}}, "must give each setting a value"),
         ({"config": {"knn": 3}}, "must map each setting"),
         ({"config": {"tree": {}}}, "no model with a grid named 'tree'"),

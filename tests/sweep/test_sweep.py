@@ -169,7 +169,6 @@ def test_a_setting_that_changes_nothing_is_pointed_out():
         ({"values": [1]}, "--values needs --vary"),
         ({"fix": "k"}, "NAME=VALUE"),
         ({"fix": "gamma=1"}, "no setting 'gamma'"),
-        ({"models": SVC(), "vary": "C", "values": [1, 2]}, "name it in a grid"),
         ({"models": "auto"}, "single families"),
         ({"sizes": [3]}, "fewer than 2 patients"),
         ({"sizes": [500]}, "from 1 to 108"),

@@ -18,6 +18,7 @@ def tab(page, client):
     page.on("request", lambda request: addresses.append(request.url))
     page.set_viewport_size({"width": 375, "height": 800})
     page.goto(str(client.base_url))
+    page.locator("nav [aria-current]").wait_for()  # the scripts have started
     yield page
     assert not errors
     assert all(url.startswith((str(client.base_url), "data:", "blob:")) for url in addresses)
@@ -25,7 +26,10 @@ def tab(page, client):
 
 
 def press(tab, name, role="button"):
-    control = tab.get_by_role(role, name=name, exact=True)
+    enter(tab.get_by_role(role, name=name, exact=True))
+
+
+def enter(control):
     control.click(trial=True, timeout=SLOW)  # waits until it can be used
     control.press("Enter")
 
@@ -48,12 +52,12 @@ def test_from_a_file_to_a_model(tab, cohort, tmp_path):
     tab.locator("#target").select_option("finding")
     tab.get_by_label("A", exact=True).press("Space")
     expect(tab.locator("#overview")).to_contain_text("3 features. Positive class: finding = A (50")
-    tab.locator("#columns-box summary").press("Enter")
+    enter(tab.locator("#columns-box summary"))
     tab.get_by_role("checkbox", name="<b>age</b>").press("Space")
     expect(tab.locator("#notes")).to_contain_text("<b>age</b>: left out by you")
     expect(tab.get_by_role("checkbox", name="<b>age</b>")).to_be_focused()
 
-    tab.locator("#design summary").press("Enter")
+    enter(tab.locator("#design summary"))
     tab.get_by_label("Folds", exact=True).fill("3")
     for box in tab.locator("#models input:not([value=logistic])").all():
         box.press("Space")
@@ -75,9 +79,9 @@ def test_from_a_file_to_a_model(tab, cohort, tmp_path):
 
 def test_a_study_shows_progress_and_can_be_cancelled(tab):
     press(tab, "Study", "link")
-    tab.locator("[data-table=wpbc]").press("Enter")
+    enter(tab.locator("[data-table=wpbc]"))
     expect(tab.locator("#notes")).to_contain_text("time: survival or follow-up time")
-    tab.locator("#design summary").press("Enter")
+    enter(tab.locator("#design summary"))
     tab.get_by_label("Repeats").fill("100")
     press(tab, "Compare models")
     expect(tab.locator("#compare-job")).to_contain_text("fits done", timeout=SLOW)
@@ -94,7 +98,7 @@ def test_the_page_asks_about_sheets_and_patients(tab, cohort, tmp_path):
     press(tab, "Study", "link")
     tab.get_by_label("Upload your own").set_input_files(path)
     press(tab, "visits")
-    tab.get_by_role("button", name="Yes, keep").press("Enter")
+    enter(tab.get_by_role("button", name="Yes, keep"))
     expect(tab.locator("#overview")).to_contain_text("150 rows from 50 patients")
 
 

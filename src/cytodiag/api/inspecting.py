@@ -1,12 +1,11 @@
 """`cytodiag.inspect`: how a table is read, before anything is fitted."""
 
-import html
-import json
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from cytodiag.api.views import View
 from cytodiag.data.loading import load_dataset
 from cytodiag.data.options import DataOptions
 from cytodiag.data.outcome import MOST_CLASSES
@@ -16,9 +15,7 @@ from cytodiag.summary.cohort import describe_table
 
 
 @dataclass(frozen=True, repr=False)
-class Inspection:
-    """Print it for the terminal's view. `summary` holds the same as plain JSON data."""
-
+class Inspection(View):
     summary: dict[str, Any]
 
     @property
@@ -26,14 +23,8 @@ class Inspection:
         """Each column's role, type, missing share and, if it was left out, the reason."""
         return pd.DataFrame(self.summary["columns"]).set_index("name")
 
-    def to_json(self) -> str:
-        return json.dumps(self.summary, indent=2, allow_nan=False)
-
     def __repr__(self) -> str:
         return inspection_text(self.summary)
-
-    def _repr_html_(self) -> str:
-        return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(str(self))}</pre>'
 
 
 def inspect(data: Any, y: Any = None, **options: Any) -> Inspection:

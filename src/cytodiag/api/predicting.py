@@ -1,14 +1,13 @@
 """A trained model as Python users hold it, `cytodiag.load` and `cytodiag.predict`."""
 
-import html
 import io
 import os
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from cytodiag.api.views import View
 from cytodiag.data.cases import load_cases
 from cytodiag.data.dataset import Cases
 from cytodiag.data.options import DataOptions
@@ -22,24 +21,22 @@ from cytodiag.summary.model import describe_model
 Source = str | os.PathLike[str] | bytes
 
 
-class TrainedModel:
-    """Print it for a description. `summary` holds the same as plain JSON data."""
-
+class TrainedModel(View):
     def __init__(self, model: Model) -> None:
-        self.model = model
-
-    @cached_property
-    def summary(self) -> dict[str, Any]:
-        return describe_model(self.model)
+        self.model, self.summary = model, describe_model(model)
 
     def predict(
         self, data: Any, *, prevalence: float | None = None, explain: bool = False, **options: Any
     ) -> pd.DataFrame:
         """One line for each row of a file, a DataFrame, an array, a dict or a list of dicts.
 
-        `prevalence` adjusts the probabilities and leaves the decisions as they are.
+        `prevalence` adjusts the probabilities and leaves the decisions as they are. The table's
+        `attrs["assumptions"]` say what was assumed about the file.
         """
-        return prediction_table(self.model, self._cases(data, options), prevalence, explain)
+        cases = self._cases(data, options)
+        table = prediction_table(self.model, cases, prevalence, explain)
+        table.attrs["assumptions"] = cases.assumptions
+        return table
 
     def explain(self, data: Any, **options: Any) -> pd.DataFrame:
         """What each feature adds to each row's log odds, compared with imputing it."""
@@ -60,9 +57,6 @@ class TrainedModel:
         from cytodiag.report.model import model_text  # predicting needs none of the statistics
 
         return model_text(self.summary)
-
-    def _repr_html_(self) -> str:
-        return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(str(self))}</pre>'
 
 
 def load(source: Source | TrainedModel) -> TrainedModel:

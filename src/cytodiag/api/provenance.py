@@ -31,7 +31,7 @@ def command_line(words: list[str], function: Callable[..., Any], given: Mapping[
     defaults = {name: part.default for name, part in signature(function).parameters.items()}
     words = ["cytodiag", *words]
     for name, value in given.items():
-        unchanged = repr(value) in (repr(defaults.get(name)), "None", "()")
+        unchanged = repr(value) in (repr(defaults.get(name)), "None", "()", "[]")
         if name not in UNRECORDED and not unchanged:
             words += _option(name, value)
     return shlex.join(words)

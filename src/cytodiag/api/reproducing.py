@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from cytodiag.api.sweeping import Exhibits
+from cytodiag.api.exhibits import Exhibits
 from cytodiag.errors import unknown
 from cytodiag.papers import anvesh_report, gad_report
 from cytodiag.papers.rerun import Rerun
@@ -21,7 +21,7 @@ class Reproduction(Exhibits):
     """A paper's experiments beside its published figures, with a verdict on each claim."""
 
     def __init__(self, paper: str, seed: int, rerun: Rerun) -> None:
-        self.rerun = rerun
+        self.rerun, self.command = rerun, f"reproduce {paper}"
         self.summary = {
             "paper": paper,
             "source": rerun.source,

@@ -1,16 +1,13 @@
 """What `compare` and `validate` return."""
 
-import html
-import json
-import os
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from cytodiag.api.views import FolderView
 from cytodiag.report import cohort_tables, result_tables, terminal
-from cytodiag.report.folder import write_folder
 from cytodiag.report.spreadsheet import csv_bytes
 from cytodiag.report.table import Table
 from cytodiag.study.record import Study
@@ -23,10 +20,8 @@ if TYPE_CHECKING:
     from cytodiag.report.document import Document
 
 
-class Result(ABC):
-    """Print it for the terminal's view. `summary` holds every number as plain JSON data."""
-
-    summary: dict[str, Any]
+class Result(FolderView):
+    """Risks for labelled rows, with a report."""
 
     @property
     @abstractmethod
@@ -51,37 +46,26 @@ class Result(ABC):
     def net_benefit(self) -> pd.DataFrame:
         return _indexed(result_tables.net_benefit(self.summary))
 
-    def to_json(self) -> str:
-        return json.dumps(self.summary, indent=2, allow_nan=False)
-
     def report(self) -> str:
         """The report, as one HTML page that needs no other file."""
         return self._document.html
 
-    def files(self) -> dict[str, bytes]:
-        """Everything that `save` writes, by file name."""
+    def _other_files(self) -> dict[str, bytes]:
         return {
-            "results.json": f"{self.to_json()}\n".encode(),
             "predictions.csv": csv_bytes(self.predictions),
             "missed-cases.csv": csv_bytes(self.missed),
             **self._document.files(),
         }
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the report, its figures and tables, the JSON and the predictions."""
-        write_folder(folder, self.files())
-
     def _parts(self, key: str) -> pd.DataFrame:
         divided = self.summary[key]
         return _indexed(result_tables.parts(divided)) if divided else pd.DataFrame()
 
-    def _repr_html_(self) -> str:
-        # The classes stop a notebook from typesetting a name such as $x$.
-        return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(str(self))}</pre>'
-
 
 class Comparison(Result):
     """Classifiers compared by nested cross-validation."""
+
+    command = "compare"
 
     def __init__(self, study: Study) -> None:
         self.study = study
@@ -131,6 +115,8 @@ class Comparison(Result):
 
 class ValidationResult(Result):
     """A saved model measured on another cohort."""
+
+    command = "validate"
 
     def __init__(self, validation: Validation) -> None:
         self.validation = validation

@@ -1,21 +1,15 @@
 """`cytodiag.sweep`."""
 
-import html
-import json
-import os
-from abc import ABC, abstractmethod
-from base64 import b64encode
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from cytodiag.api.exhibits import Exhibits
 from cytodiag.data.loading import load_dataset
 from cytodiag.data.options import DataOptions
 from cytodiag.errors import InputError, unknown
 from cytodiag.families import FAMILIES
-from cytodiag.report.folder import write_folder
-from cytodiag.report.spreadsheet import csv_bytes
 from cytodiag.report.sweep import MEASURES, points_table, sweep_text
 from cytodiag.study.lineup import Config, Models, make_lineup
 from cytodiag.study.nested import Progress
@@ -31,50 +25,10 @@ if TYPE_CHECKING:
 HELD_OUT = "The table is large, so one holdout stands in for cross-validation. --folds 10 runs it."
 
 
-class Exhibits(ABC):
-    """Tables and figures. Print it for the terminal's view. `summary` is plain JSON data."""
-
-    summary: dict[str, Any]
-
-    @property
-    @abstractmethod
-    def tables(self) -> dict[str, pd.DataFrame]: ...
-
-    @property
-    @abstractmethod
-    def figures(self) -> dict[str, "Figure"]: ...
-
-    def to_json(self) -> str:
-        return json.dumps(self.summary, indent=2, allow_nan=False)
-
-    def files(self) -> dict[str, bytes]:
-        """Everything that `save` writes, by file name."""
-        return {
-            "results.json": f"{self.to_json()}\n".encode(),
-            **{f"table-{name}.csv": csv_bytes(table) for name, table in self.tables.items()},
-            **{f"figure-{name}.svg": svg for name, svg in self._svgs().items()},
-        }
-
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the JSON, each table as CSV and each figure as SVG."""
-        write_folder(folder, self.files())
-
-    def _svgs(self) -> dict[str, bytes]:
-        from cytodiag.report.style import svg_bytes  # Matplotlib is slow to load
-
-        return {name: svg_bytes(figure) for name, figure in self.figures.items()}
-
-    def _repr_html_(self) -> str:
-        # As images, since inline drawings would share their ids and styles with the notebook.
-        images = "".join(
-            f'<img alt="Figure {name}" src="data:image/svg+xml;base64,{b64encode(svg).decode()}">'
-            for name, svg in self._svgs().items()
-        )
-        return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(str(self))}</pre>{images}'
-
-
 class SweepResult(Exhibits):
     """Performance along one setting, or along the number of training rows."""
+
+    command = "sweep"
 
     def __init__(self, record: Sweep, vary: str | None, metric: str) -> None:
         self.record = record
@@ -144,7 +98,6 @@ def sweep(
     recipes = with_fixed(_recipes(models, config), fix, vary)
     asked = _protocol(given)
     values = setting_values(recipes.values(), vary, values) if vary else None
-    _check_own(recipes, vary)
     sizes = None if sizes is None else values_of(sizes, "--sizes")
     dataset = load_dataset(data, y, options)
     lab = Lab(dataset, affordable(dataset, asked), jobs, progress)
@@ -176,16 +129,6 @@ def _recipes(models: Models, config: Config) -> dict[str, Recipe]:
         singles = ", ".join(name for name in FAMILIES if name != "baseline")
         raise InputError(f"A sweep takes single families, not auto or baseline alone: {singles}.")
     return {name: Recipe(lineup.searches[name]) for name in lineup.members}
-
-
-def _check_own(recipes: dict[str, Recipe], vary: str | None) -> None:
-    """A user's own classifier is handed only the parameters that its grid names."""
-    for model in recipes.keys() - FAMILIES.keys():
-        grid, fixed = recipes[model].grid, recipes[model].fixed
-        for name in ({vary, *fixed} - set(grid.tuned)) & grid.family.settings.keys():
-            raise InputError(
-                f"To set {name} of {model!r}, name it in a grid: (classifier, {{{name!r}: [...]}})."
-            )
 
 
 def _refuse_conflicts(given: dict[str, Any], options: DataOptions) -> None:

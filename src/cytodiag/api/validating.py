@@ -15,7 +15,7 @@ from cytodiag.study.validation import run_validation
 def validate(
     model: Source | TrainedModel, data: Any, y: Any = None, **data_options: Any
 ) -> ValidationResult:
-    """Measure a model, or a model file, on another labelled cohort. `by` names a subgroup column."""
+    """Measure a model, or a model file, on another labelled cohort. `by` names subgroups."""
     loaded = load(model).model
     dataset = load_cohort(data, y, loaded.schema, DataOptions.of(**data_options))
     file = Path(model).name if isinstance(model, str | os.PathLike) else "MODEL"

@@ -1,5 +1,7 @@
 """The command line. Commands import the API inside their bodies, so that --help is instant."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -44,6 +46,10 @@ for module in (
 def main() -> None:
     # --jobs is the parallelism. Set before NumPy loads, this also spares BLAS starting its threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing the libraries makes a great many lasting objects. Searching them for garbage, at
+    # the start and at the exit, took a third of a small study's time.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="cytodiag", standalone_mode=False)
     except click.ClickException as error:

@@ -31,4 +31,4 @@ def command(data: str, out: str | None, as_json: bool, **options: Any) -> None:
         with progress_bar("Comparing") as progress:
             return cytodiag.compare(data, progress=progress, **options)
 
-    deliver(run, out, as_json)
+    deliver("compare", run, out, as_json)

@@ -18,11 +18,14 @@ from cytodiag.files import check_file, write_file
 def command(model: str, data: str, out: str | None, **options: Any) -> None:
     """Score new cases with a saved model, as CSV."""
     from cytodiag.report.spreadsheet import csv_bytes
+    from cytodiag.report.text import bullets
 
     if out is not None:
         check_file(out, inputs=[model, data])
     with compile_notice():
         table = cytodiag.predict(model, data, **options)
+    if assumed := bullets("Assumed", table.attrs["assumptions"]):
+        click.echo(assumed, err=True)
     if out is None:
         click.echo(csv_bytes(table), nl=False)
     else:

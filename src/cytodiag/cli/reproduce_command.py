@@ -27,4 +27,4 @@ def command(paper: str, out: str | None, as_json: bool, **options: Any) -> None:
         with progress_bar("Rerunning") as progress:
             return cytodiag.reproduce(paper, progress=progress, **options)
 
-    deliver(run, out, as_json)
+    deliver(f"reproduce {paper.lower()}", run, out, as_json)

@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 
-def deliver(run: Callable[[], Any], out: str | None, as_json: bool) -> None:
+def deliver(command: str, run: Callable[[], Any], out: str | None, as_json: bool) -> None:
     from cytodiag.report.folder import check_folder
 
     if out is not None:
-        check_folder(out)  # now, not after a long study
+        check_folder(out, command)  # now, not after a long study
     result = run()
     try:
         click.echo(result.to_json() if as_json else str(result))

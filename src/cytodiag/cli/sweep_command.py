@@ -58,4 +58,4 @@ def command(data: str, out: str | None, as_json: bool, **options: Any) -> None:
         with progress_bar("Sweeping") as progress:
             return cytodiag.sweep(data, progress=progress, **options)
 
-    deliver(run, out, as_json)
+    deliver("sweep", run, out, as_json)

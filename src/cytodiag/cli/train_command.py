@@ -1,4 +1,3 @@
-import json
 from typing import Any
 
 import click
@@ -23,6 +22,6 @@ def command(data: str, out: str, as_json: bool, **options: Any) -> None:
     with progress_bar("Training") as progress:
         model = cytodiag.train(data, progress=progress, **options)
     model.save(out)
-    click.echo(json.dumps(model.summary, indent=2) if as_json else str(model))
+    click.echo(model.to_json() if as_json else str(model))
     holds = " It stores patients' rows." * model.summary["holds_patient_rows"]
     click.echo(f"Saved the model to {out}.{holds}", err=True)

@@ -17,4 +17,4 @@ from cytodiag.cli.study_options import by_option, out_option
 @data_options
 def command(model: str, data: str, out: str | None, as_json: bool, **options: Any) -> None:
     """Measure a saved model on another labelled cohort."""
-    deliver(lambda: cytodiag.validate(model, data, **options), out, as_json)
+    deliver("validate", lambda: cytodiag.validate(model, data, **options), out, as_json)

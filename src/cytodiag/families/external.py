@@ -1,6 +1,5 @@
 """Any scikit-learn classifier as a family, for comparing only: its state is no plain data."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -22,14 +21,14 @@ def adapt(name: str, estimator: Any, grid: Grid) -> Family:
             "with predict_proba or decision_function."
         )
     settings = {key: Unchecked(value, "anything") for key, value in estimator.get_params().items()}
-    tuned = {key for block in grid if isinstance(block, Mapping) for key in block} & set(settings)
-    return Family(name, partial(_fit, estimator, tuned), _score, settings, grid, holds_rows=True)
+    return Family(name, partial(_fit, estimator), _score, settings, grid, holds_rows=True)
 
 
-def _fit(estimator: Any, tuned: set[str], x: Floats, y: Floats, batch: Batch, seed: int) -> State:
-    fitted = []
+def _fit(estimator: Any, x: Floats, y: Floats, batch: Batch, seed: int) -> State:
+    fitted, given = [], estimator.get_params()
     for candidate in batch:
-        own = clone(estimator).set_params(**{k: clone(candidate[k], safe=False) for k in tuned})
+        changed = {k: v for k, v in candidate.items() if k in given and repr(v) != repr(given[k])}
+        own = clone(estimator).set_params(**clone(changed, safe=False))
         unseeded = [k for k, v in own.get_params().items() if "random_state" in k and v is None]
         fitted.append(own.set_params(**dict.fromkeys(unseeded, seed)).fit(x, y.astype(int)))
     return {"estimators": fitted}

@@ -52,6 +52,7 @@ FAMILY = Family(
         "bins": count(32, least=2, most=MOST_BINS),
         "scaling": scaling("none"),
     },
-    grid=[{"cuts": ["best", "random"], "split": [2, 20, 60]}],
+    grid=[{"cuts": ["best", "random"], "split": [2, 20, 60, 200]}],
     shared=("split",),
+    shortcut=(4 * MOST_LEAVES, f"kept at least 1 training row in {MOST_LEAVES:,} in each leaf"),
 )

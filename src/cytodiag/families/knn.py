@@ -99,7 +99,7 @@ FAMILY = Family(
         "metric": one_of("euclidean", "minkowski", "mahalanobis"),
         "p": number(1, least=1),
     },
-    grid=[{"metric": ["euclidean", "minkowski", "mahalanobis"], "k": _KS}],
+    grid=[{"metric": ["euclidean", "minkowski", "mahalanobis"], "k": _KS, "scaling": ["clipped"]}],
     shared=("k",),
     holds_rows=True,
     most_rows=8000,

@@ -34,14 +34,18 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
 def describe(
     state: State, columns: Sequence[Column], labels: Sequence[str], calibration: Calibration
 ) -> str:
-    """The calibrated equation in the user's units, with the odds ratio for one unit more."""
+    """The calibrated equation in the user's units, with odds ratios.
+
+    A unit can dwarf a column's whole range, so the ratio for one step of its scale is given too.
+    """
     shift, slope = calibration
     weights = slope * state["weights"][0] / [column.spread for column in columns]
     intercept = shift + slope * state["intercept"][0, 0] - weights @ [c.centre for c in columns]
     width = max(len(column.name) for column in columns)
     with np.errstate(over="ignore"):
         terms = [
-            f"  {weight:+13.6g} * {column.name:<{width}}  odds ratio {np.exp(weight):.4g}"
+            f"  {weight:+12.6g} * {column.name:<{width}}  odds ratio {np.exp(weight):<9.4g}"
+            f" ({np.exp(weight * column.spread):.3g} per {column.spread:.3g})"
             for weight, column in zip(weights, columns, strict=True)
         ]
     return "\n".join([f"log odds of {labels[1]} = {intercept:.6g}", *terms])

@@ -179,6 +179,6 @@ FAMILY = Family(
         "rate": positive("auto"),
         "epochs": count(30),
     },
-    grid=[{"hidden": [5, 10, 25], "scaling": ["standard", "rank"]}],
+    grid=[{"hidden": [5, 10, 25], "scaling": ["clipped", "rank"]}],
     shared=("hidden", "penalty", "rate", "epochs"),
 )

@@ -32,6 +32,6 @@ FAMILY = Family(
     fit,
     score,
     settings={"smoothing": positive(1e-9)},
-    grid=[{"smoothing": [1e-9, 0.01, 0.1, 1.0]}],
+    grid=[{"smoothing": [1e-9, 0.01, 0.1, 1.0], "scaling": ["clipped"]}],
     shared=("smoothing",),
 )

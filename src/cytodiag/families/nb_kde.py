@@ -69,7 +69,8 @@ FAMILY = Family(
     fit,
     score,
     settings={"bandwidth": positive(0.4), "points": count(512, least=2)},
-    grid=[{"bandwidth": [0.1, 0.2, 0.4, 0.8, 1.6]}],
+    grid=[{"bandwidth": [0.1, 0.2, 0.4, 0.8, 1.6], "scaling": ["clipped"]}],
     shared=("bandwidth",),
     holds_rows=True,
+    shortcut=(1024, "may have merged neighbouring values of a column into one kernel"),
 )

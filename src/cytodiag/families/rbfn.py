@@ -30,7 +30,7 @@ def _activations(distances: Floats, radius: float, candidate: Candidate) -> Floa
 
 def _weights(hidden: Floats, y: Floats, candidate: Candidate, seed: int) -> Floats:
     if candidate["training"] == "delta":
-        weights = np.random.default_rng(seed).uniform(-0.05, 0.05, hidden.shape[1])
+        weights = np.random.default_rng(seed).uniform(-0.05, 0.05, hidden.shape[1:])
         # Past this rate a step overshoots its own row and the weights run away.
         rate = min(float(candidate["rate"]), 1 / max((hidden**2).sum(axis=1).max(), 1e-12))
         _delta_rule(hidden, y, weights, rate, candidate["epochs"])
@@ -73,7 +73,14 @@ FAMILY = Family(
         "epochs": count(100),
         "bias": one_of(True, False),
     },
-    grid=[{"units": [5, 10, 20, 40], "width": [1.0, 2.0, 4.0], "penalty": [0.001, 0.3]}],
+    grid=[
+        {
+            "units": [5, 10, 20, 40],
+            "width": [1.0, 2.0, 4.0],
+            "penalty": [0.001, 0.3],
+            "scaling": ["clipped"],
+        }
+    ],
     shared=("width", "training", "penalty", "rate", "epochs", "bias"),
     holds_rows=True,  # a cluster of one is that patient's row
     most_rows=20_000,

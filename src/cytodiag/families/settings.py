@@ -65,7 +65,7 @@ def layer_sizes(default: int) -> Setting:
 
 
 def scaling(default: str) -> Setting:
-    return one_of(default, "standard", "minmax", "rank", "none")
+    return one_of(default, "standard", "clipped", "minmax", "rank", "none")
 
 
 def categories(default: str) -> Setting:

@@ -9,7 +9,8 @@ from cytodiag.arrays import Floats
 from cytodiag.families.family import Batch, Candidate, Family, State, places_by
 from cytodiag.families.settings import count, number, one_of, positive
 from cytodiag.numerics.distances import squared_distances
-from cytodiag.numerics.smo import MOST_COST, solve_path
+from cytodiag.numerics.svm_dual.path import solve_path
+from cytodiag.numerics.svm_dual.table import MOST_COST
 
 
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
@@ -68,8 +69,13 @@ FAMILY = Family(
         "coef0": number(0.0),
     },
     grid=[
-        {"C": [0.1, 1, 10, 100, 1000], "gamma": [0.001, 0.003, 0.01, 0.03, 0.1, 0.3]},
-        {"C": [1, 10], "gamma": ["scale"]},  # on a wide table every fixed gamma is too large
+        {
+            "C": [0.1, 1, 10, 100, 1000],
+            "gamma": [0.001, 0.003, 0.01, 0.03, 0.1, 0.3],
+            "scaling": ["clipped"],
+        },
+        # On a wide table every fixed gamma is too large.
+        {"C": [1, 10], "gamma": ["scale"], "scaling": ["clipped"]},
     ],
     shared=("C", "gamma"),
     holds_rows=True,

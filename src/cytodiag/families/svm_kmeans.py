@@ -12,7 +12,7 @@ from cytodiag.families.family import Batch, Family, State, places_by
 from cytodiag.families.settings import FEATURES, count, one_of, positive, scaling
 from cytodiag.numerics.chi_square import best_columns, rank_columns
 from cytodiag.numerics.kmeans import kmeans, nearest_centre
-from cytodiag.numerics.smo import MOST_COST
+from cytodiag.numerics.svm_dual.table import MOST_COST
 
 
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:

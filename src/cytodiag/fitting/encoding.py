@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 
 import numpy as np
 
 from cytodiag.arrays import Floats, Ints
 from cytodiag.data.dataset import Feature
 from cytodiag.families.family import Column
-from cytodiag.numerics.compiled import checked_kernel
+from cytodiag.numerics.knots import fence_knots, interpolate, normal_score_knots
 
-# Rank scaling follows these quantiles, and is flat beyond the first and the last.
-_NORMAL_SCORES = np.linspace(-2.5, 2.5, 17)
-_QUANTILES = np.array([NormalDist().cdf(score) for score in _NORMAL_SCORES])
+KNOTS = {"rank": normal_score_knots, "clipped": fence_knots}
 
 
 @dataclass(frozen=True)
@@ -24,7 +21,7 @@ class Encoder:
     category: Ints  # the category that it indicates, or -1
     rated: Ints  # the columns in which a category stands for its share of positives
     rates: Floats  # (rated, categories)
-    knots: Floats  # (2, columns, knots): values and their normal scores, under rank scaling
+    knots: Floats  # see numerics.knots; empty for a scaling that needs none
     fill: Floats  # for a missing cell
     centre: Floats
     spread: Floats
@@ -44,7 +41,7 @@ class Encoder:
             out[known, column] = rates[out[known, column].astype(np.intp)]
             out[~known, column] = np.nan
         if self.knots.size:
-            _interpolate(out, self.knots)
+            interpolate(out, self.knots)
         return out
 
     def _finish(self, out: Floats) -> Floats:
@@ -53,7 +50,7 @@ class Encoder:
         out /= self.spread
         return out
 
-    def columns(self, features: Sequence[Feature]) -> list[Column]:
+    def columns(self, features: Sequence[Feature], scaling: str) -> list[Column]:
         """What each column is called, and how to get back to the user's units."""
         columns = []
         for at, (source, category) in enumerate(zip(self.source, self.category, strict=True)):
@@ -61,7 +58,7 @@ class Encoder:
             name = f"{feature.name} = {feature.categories[category]}" if category >= 0 else None
             name = f"[{name}]" if name else feature.name
             name = f"rate({name})" if at in self.rated else name
-            name = f"normal score({name})" if self.knots.size else name
+            name = f"{scaling}({name})" if scaling in KNOTS else name
             columns.append(Column(name, self.centre[at], self.spread[at]))
         return columns
 
@@ -72,9 +69,9 @@ def fit_encoder(
     """The encoder and its own training rows, encoded. `categorical` lists feature numbers."""
     encoder = _layout(x, y, categorical, one_hot=categories == "one-hot")
     out = encoder._expand(x)
-    if scaling == "rank":
-        encoder = replace(encoder, knots=_knots(out))
-        _interpolate(out, encoder.knots)
+    if scaling in KNOTS:
+        encoder = replace(encoder, knots=KNOTS[scaling](out))
+        interpolate(out, encoder.knots)
     missing = np.isnan(out)
     out[missing] = 0
     fill = out.sum(axis=0) / np.maximum(len(out) - missing.sum(axis=0), 1)
@@ -109,34 +106,6 @@ def _layout(x: Floats, y: Floats, categorical: Ints, one_hot: bool) -> Encoder:
     none = np.empty(0)
     rated = np.asarray(() if one_hot else categorical, np.intp)
     return Encoder(source, category, rated, table, none, none, none, none)
-
-
-def _knots(x: Floats) -> Floats:
-    ordered = np.sort(x.T.copy())  # missing values go last
-    known = (~np.isnan(ordered)).sum(axis=1, keepdims=True)
-    places = (_QUANTILES * np.maximum(known - 1, 0)).round().astype(np.intp)
-    values = np.nan_to_num(np.take_along_axis(ordered, places, axis=1))
-    # A value that spans several quantiles takes their mean score, weighted by normal density.
-    same = (values[:, :, None] == values[:, None, :]) * np.exp(-(_NORMAL_SCORES**2) / 2)
-    return np.array([values, same @ _NORMAL_SCORES / same.sum(axis=2)])
-
-
-@checked_kernel
-def _interpolate(x: Floats, knots: Floats) -> None:
-    """np.interp for all columns at once, in place."""
-    last = knots.shape[2] - 1
-    for row in range(x.shape[0]):
-        for column in range(x.shape[1]):
-            value = x[row, column]
-            if value == value:
-                passed = 0
-                for knot in range(last + 1):
-                    passed += knots[0, column, knot] <= value
-                below, above = max(passed - 1, 0), min(passed, last)
-                span = knots[0, column, above] - knots[0, column, below]
-                share = (value - knots[0, column, below]) / span if span else 0.0
-                rise = knots[1, column, above] - knots[1, column, below]
-                x[row, column] = knots[1, column, below] + share * rise
 
 
 def _scale(x: Floats, mean: Floats, scaling: str, indicators: Ints) -> tuple[Floats, Floats]:

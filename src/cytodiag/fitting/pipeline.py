@@ -31,7 +31,7 @@ class Pipeline:
         return scores
 
     def describe_columns(self, features: Sequence[Feature]) -> list[Column]:
-        columns = self.encoder.columns(features)
+        columns = self.encoder.columns(features, self.batch[0]["scaling"])
         return columns if self.columns is None else [columns[at] for at in self.columns]
 
     def selected_features(self) -> Ints | None:

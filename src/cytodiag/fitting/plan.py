@@ -55,6 +55,8 @@ def fit_to_size(search: Search, plan: Plan, dataset: Dataset) -> tuple[Search, P
     """One family's own search and plan: fewer rows or columns where all would take too long."""
     search, notes = screen_columns(search, len(plan.train), dataset.x.shape[1])
     plan = _thin(search.family, plan, dataset.y)
+    if (shortcut := search.family.shortcut) and len(plan.train) >= shortcut[0]:
+        notes += (f"{search.family.name} {shortcut[1]}.",)
     return search, replace(plan, approximations=plan.approximations + notes)
 
 

@@ -3,12 +3,15 @@
 Nothing in it is pickled, so opening one runs no code.
 """
 
+import hashlib
 import io
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import fields
-from typing import IO, Any
+from functools import partial
+from typing import IO, Any, TypeVar
 
 import numpy as np
 
@@ -23,8 +26,9 @@ from cytodiag.model.classifier import Classifier
 from cytodiag.model.model import Model
 from cytodiag.model.profile import Profile
 
+Record = TypeVar("Record")
 FORMAT, VERSION = "cytodiag-model", 1
-MANIFEST = "model.json"
+MANIFEST, CHECKSUM = "model.json", "sha256.txt"
 MOST_BYTES = 1 << 30  # unpacked
 # What reading a file can raise when its bytes or its structure are not as written.
 _DAMAGE = (
@@ -60,6 +64,7 @@ def model_bytes(model: Model) -> bytes:
 
         document = {"format": FORMAT, "version": VERSION, "model": model}
         store(MANIFEST, json.dumps(document, default=plain, allow_nan=False, indent=1).encode())
+        store(CHECKSUM, _checksum(archive))
     return buffer.getvalue()
 
 
@@ -68,45 +73,51 @@ def _plain(value: Any) -> dict[str, Any]:
     return parts | {"family": value.family.name} if isinstance(value, Pipeline) else parts
 
 
+def _checksum(archive: zipfile.ZipFile) -> bytes:
+    """The zip's own checksums miss an edit, such as another threshold."""
+    digest = hashlib.sha256()
+    for name in sorted(archive.namelist()):
+        if name == MANIFEST or name.endswith(".npy"):
+            digest.update(archive.read(name))
+    return digest.hexdigest().encode()
+
+
 def read_model(source: IO[bytes], name: str) -> Model:
     """`name` is how messages refer to the file."""
     try:
         with zipfile.ZipFile(source) as archive:
-            _check_header(archive, name)
-            text = archive.read(MANIFEST)
-            model = _model(json.loads(text, object_hook=lambda o: _array(archive, o))["model"])
+            _check(archive, name)
+            document = json.loads(archive.read(MANIFEST), object_hook=partial(_array, archive))
+        model = _model(document["model"])
         _try_out(model)
     except InputError:
         raise
     except _DAMAGE as error:
         raise InputError(
-            f"{name} is damaged, or is not a cytodiag model. Use a file that `cytodiag train` wrote."
+            f"{name} is damaged, or is not a cytodiag model. Use one from `cytodiag train`."
         ) from error
     return model
 
 
-def _check_header(archive: zipfile.ZipFile, name: str) -> None:
+def _check(archive: zipfile.ZipFile, name: str) -> None:
     if sum(entry.file_size for entry in archive.filelist) > MOST_BYTES:
         raise InputError(f"{name} unpacks to more than 1 GiB, the limit for a model file.")
     document = json.loads(archive.read(MANIFEST))
     if document["format"] != FORMAT:
         raise ValueError("another format")
-    families = {m["pipeline"]["family"] for m in _members(document)} - FAMILIES.keys()
-    if document["version"] > VERSION or families:
-        raise InputError(
-            f"{name} was saved by a newer cytodiag (format version {document['version']}; this one "
-            f"reads up to {VERSION}). Upgrade cytodiag to use it."
-        )
-
-
-def _members(document: dict[str, Any]) -> list[dict[str, Any]]:
-    return document["model"]["classifier"]["members"] if document["version"] <= VERSION else []
+    newer = InputError(f"{name} was saved by a newer cytodiag. Upgrade cytodiag to use it.")
+    if document["version"] > VERSION:
+        raise newer
+    if archive.read(CHECKSUM) != _checksum(archive):
+        raise ValueError("changed since it was saved")
+    members = document["model"]["classifier"]["members"]
+    if any(member["pipeline"]["family"] not in FAMILIES for member in members):
+        raise newer
 
 
 def _array(archive: zipfile.ZipFile, entry: dict[str, Any]) -> Any:
     match entry:
         case {"$array": [str(name)]}:
-            # Read whole, so that the zip's checksum is tested.
             array = np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
             if array.dtype not in (np.float64, np.int64, np.int32):
                 raise ValueError("no such array is ever saved")
@@ -115,29 +126,28 @@ def _array(archive: zipfile.ZipFile, entry: dict[str, Any]) -> Any:
 
 
 def _model(saved: dict[str, Any]) -> Model:
-    features = tuple(Feature(**_tuples(feature)) for feature in saved["schema"]["features"])
+    features = tuple(_build(Feature, feature) for feature in saved["schema"]["features"])
     members = tuple(map(_member, saved["classifier"]["members"]))
-    parts = {
-        "schema": Schema(**_tuples(saved["schema"]) | {"features": features}),
-        "classifier": Classifier(**_tuples(saved["classifier"]) | {"members": members}),
-        "profile": Profile(**saved["profile"]),
-    }
-    return Model(**saved | parts)
+    return _build(
+        Model,
+        saved,
+        schema=_build(Schema, saved["schema"], features=features),
+        classifier=_build(Classifier, saved["classifier"], members=members),
+        profile=_build(Profile, saved["profile"]),
+    )
 
 
 def _member(saved: dict[str, Any]) -> Member:
-    pipeline = saved["pipeline"]
-    family = FAMILIES[pipeline["family"]]
-    parts = {
-        "family": family,
-        "batch": [candidate_of(family, settings) for settings in pipeline["batch"]],
-        "encoder": Encoder(**pipeline["encoder"]),
-    }
-    return Member(**saved | {"pipeline": Pipeline(**pipeline | parts)})
+    family = FAMILIES[saved["pipeline"]["family"]]
+    batch = [candidate_of(family, settings) for settings in saved["pipeline"]["batch"]]
+    encoder = _build(Encoder, saved["pipeline"]["encoder"])
+    pipeline = _build(Pipeline, saved["pipeline"], family=family, batch=batch, encoder=encoder)
+    return _build(Member, saved, pipeline=pipeline)
 
 
-def _tuples(saved: dict[str, Any]) -> dict[str, Any]:
-    return {key: tuple(value) if isinstance(value, list) else value for key, value in saved.items()}
+def _build(record: Callable[..., Record], saved: dict[str, Any], **parts: Any) -> Record:
+    values = {key: tuple(v) if isinstance(v, list) else v for key, v in saved.items()}
+    return record(**values | parts)
 
 
 def _try_out(model: Model) -> None:

@@ -1,14 +1,20 @@
 """How inner loops are compiled, and two helpers that let them use vector instructions."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
+_FAST: dict[str, Any] = {"fastmath": True, "error_model": "numpy"}
+_INNER = _FAST | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
 # Kernels release the GIL, so threads run them side by side, and are compiled once for each install.
-kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-# For kernels that follow indices from a model file, which may be anything.
+kernel = njit(cache=True, nogil=True, **_FAST)
+# For kernels that follow indices from a model file, which may be anything, or that meet NaN.
 checked_kernel = njit(cache=True, nogil=True, boundscheck=True)
-# For small functions that only kernels call.
-inlined = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, forceinline=True)
+# For functions that only kernels may call; the small ones are inlined.
+subroutine = njit(**_INNER)
+inlined = njit(forceinline=True, **_INNER)
 
 INDEX_BITS = (1 << 24) - 1
 

@@ -1,13 +1,13 @@
 """The report: one HTML page, with each of its figures and tables as a file too."""
 
 import base64
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import jinja2
 from matplotlib.figure import Figure
 
+from cytodiag.data.notes import without_cells
 from cytodiag.errors import listing
 from cytodiag.report import cautions, cohort_tables, figures, findings, numbers, result_tables
 from cytodiag.report.spreadsheet import csv_bytes
@@ -61,7 +61,7 @@ def of_validation(summary: Summary, details: Summary) -> Document:
 def _document(template: str, context: Summary, own_tables: dict[str, Table]) -> Document:
     data = context["data"]
     context = context | {
-        "cautions": [_without_cells(caution) for caution in context["cautions"]],
+        "cautions": [without_cells(caution) for caution in context["cautions"]],
         "positive": findings.class_name(data, "positive"),
         "negative": findings.class_name(data, "negative"),
     }
@@ -72,13 +72,6 @@ def _document(template: str, context: Summary, own_tables: dict[str, Table]) -> 
     page = _environment().get_template(template)
     html = page.render(context, summary=context, tables=tables, figures=drawn)
     return Document(html, drawn, tables)
-
-
-def _without_cells(warning: str) -> str:
-    """A warning may quote the cells at fault, which suits the terminal but not a shared page."""
-    return re.sub(
-        r""": ['"].* in row \d.*""", ". The command cytodiag inspect lists them.", warning
-    )
 
 
 def _shared_tables(context: Summary) -> dict[str, Table]:

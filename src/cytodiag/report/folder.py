@@ -1,7 +1,7 @@
 """An output folder that holds one whole run, beside whatever else the user keeps there.
 
 A hidden list of checksums tells the files that cytodiag wrote from the user's own. A file that was
-edited since counts as the user's.
+edited since counts as the user's. The list opens with the command that wrote them.
 """
 
 import hashlib
@@ -25,7 +25,9 @@ USUAL_NAMES = (
 )
 
 
-def check_folder(path: str | os.PathLike[str], names: Iterable[str] = USUAL_NAMES) -> None:
+def check_folder(
+    path: str | os.PathLike[str], command: str, names: Iterable[str] = USUAL_NAMES
+) -> None:
     """Fail now if files with these names or patterns could not be written. Creates nothing."""
     folder = Path(path)
     try:
@@ -34,17 +36,18 @@ def check_folder(path: str | os.PathLike[str], names: Iterable[str] = USUAL_NAME
             raise InputError(f"Cannot write to {folder}: {nearest} is a file, not a folder.")
         tempfile.TemporaryFile(dir=nearest).close()
         if nearest == folder:
+            _check_command(folder, command)
             _replaceable(folder, names)
     except OSError as error:
         raise _unwritable(folder, error) from error
 
 
-def write_folder(path: str | os.PathLike[str], files: Mapping[str, bytes]) -> None:
+def write_folder(path: str | os.PathLike[str], files: Mapping[str, bytes], command: str) -> None:
     """Replace the folder's earlier output with `files`, all or nothing. Names have no folders."""
     folder = Path(path)
-    check_folder(folder, files)
+    check_folder(folder, command, files)
     checksums = "".join(f"{_entry(name, content)}\n" for name, content in files.items())
-    files = {CHECKSUMS: checksums.encode(), **files}
+    files = {CHECKSUMS: f"{command}\n{checksums}".encode(), **files}
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=".cytodiag-draft-") as temporary:
@@ -58,10 +61,24 @@ def write_folder(path: str | os.PathLike[str], files: Mapping[str, bytes]) -> No
         raise _unwritable(folder, error) from error
 
 
+def _record(folder: Path) -> list[str]:
+    record = folder / CHECKSUMS
+    return record.read_text("utf-8", "replace").splitlines() if record.exists() else []
+
+
+def _check_command(folder: Path, command: str) -> None:
+    """A rerun replaces its own output, but a validation must not wipe out a comparison."""
+    earlier, *_ = _record(folder) or [command]
+    if earlier != command and (folder / "results.json").exists():
+        raise InputError(
+            f"{folder} holds the results of `cytodiag {earlier}`, which `cytodiag {command}` "
+            "would replace. Choose another folder."
+        )
+
+
 def _replaceable(folder: Path, names: Iterable[str]) -> list[Path]:
     """The earlier run's files, with their list last. Refuses if a user's file is in the way."""
-    record = folder / CHECKSUMS
-    entries = record.read_text("utf-8", "replace").splitlines() if record.exists() else []
+    record, entries = folder / CHECKSUMS, _record(folder)[1:]
     listed = {entry.partition("  ")[2] for entry in entries}
     patterns = [name.lower() for name in names]  # some file systems ignore case
     affected = [

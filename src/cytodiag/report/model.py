@@ -16,7 +16,7 @@ def model_text(summary: Summary) -> str:
     name, performance = summary["model"], summary["performance"]
     return terminal.blocks(
         terminal.cohort(summary["data"] | {"features": summary["features"]}),
-        paragraph(f"Model: {name}{_make_up(summary['members'])}. {_decision(summary)}"),
+        paragraph(f"Model: {name}{_make_up(summary['members'])}. {decision_rule(summary)}"),
         "\n".join(map(plain, (summary["rule"] or "").split("\n"))),
         paragraph(
             f"{findings.verdict('trained', name, performance)} By nested cross-validation, with "
@@ -28,7 +28,7 @@ def model_text(summary: Summary) -> str:
             "With a threshold chosen the same way inside each fold",
             terminal.outcomes(performance["operating_point"]),
         ),
-        bullets("Needs attention", _cautions(summary)),
+        bullets("Needs attention", model_cautions(summary)),
         bullets("Notes", summary["notes"]),
         "For research use. Not a medical device.",
     )
@@ -41,7 +41,7 @@ def _make_up(members: list[Summary]) -> str:
     return settings and f", with {settings}"
 
 
-def _decision(summary: Summary) -> str:
+def decision_rule(summary: Summary) -> str:
     low, high = map(risk, summary["uncertain_bounds"])
     positive = findings.class_name(summary["data"], "positive")
     return (
@@ -51,7 +51,7 @@ def _decision(summary: Summary) -> str:
     )
 
 
-def _cautions(summary: Summary) -> list[str]:
+def model_cautions(summary: Summary) -> list[str]:
     return [
         *[ROWS_WARNING] * summary["holds_patient_rows"],
         *summary["data"]["warnings"],

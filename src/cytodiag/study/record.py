@@ -37,7 +37,8 @@ class Design:
         """From a call's arguments, of which others are passed over. NumPy's numbers are welcome."""
         values = {f.name: given[f.name] for f in fields(cls) if given.get(f.name) is not None}
         plain = {name: np.asarray(value).tolist() for name, value in values.items()}
-        return cls(**{name: tuple(v) if isinstance(v, list) else v for name, v in plain.items()})
+        plain |= {name: tuple(value) for name, value in plain.items() if isinstance(value, list)}
+        return cls(**plain)
 
     def __post_init__(self) -> None:
         for name, (least, most) in _COUNTS.items():
@@ -49,7 +50,7 @@ class Design:
                 )
         if not (isinstance(self.sensitivity, float) and 0 < self.sensitivity < 1):
             raise InputError(
-                f"--sensitivity is a fraction between 0 and 1, such as 0.95, not {self.sensitivity}."
+                f"--sensitivity is a fraction below 1, such as 0.95, not {self.sensitivity}."
             )
         match self.uncertain:
             case (float() | int() as low, float() | int() as high) if 0 <= low <= high <= 1:

@@ -6,6 +6,7 @@ import numpy as np
 
 from cytodiag.arrays import Bools
 from cytodiag.data.dataset import Dataset, Partition
+from cytodiag.data.notes import counted
 from cytodiag.errors import InputError
 from cytodiag.fitting.folds import Fold, class_patients, deal, seed_for, split
 
@@ -38,9 +39,9 @@ def check_classes(dataset: Dataset) -> int:
     counts = class_patients(dataset.y, dataset.patients)
     if min(counts) < LEAST_PATIENTS:
         label = dataset.schema.positive if counts[1] <= counts[0] else dataset.schema.negative
-        unit = "patient" if dataset.schema.group else "case"
+        found = counted(min(counts), "patient" if dataset.schema.group else "case")
         raise InputError(
-            f"Too few cases: the class {label!r} has {min(counts)} {unit}{'s' * (min(counts) > 1)}, "
+            f"Too few cases: the class {label!r} has {found}, "
             f"and nested cross-validation needs at least {LEAST_PATIENTS} of each class."
         )
     return min(counts)

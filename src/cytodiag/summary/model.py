@@ -2,14 +2,16 @@
 
 from typing import Any
 
+from cytodiag.data.notes import without_cells
 from cytodiag.fitting.tuning import Member
 from cytodiag.model.model import Model
 
 
 def training_record(summary: dict[str, Any]) -> dict[str, Any]:
     """The part of a study's summary that goes into the model file."""
+    data = {k: v for k, v in summary["data"].items() if k not in ("features", "categorical")}
     return {
-        "data": {k: v for k, v in summary["data"].items() if k not in ("features", "categorical")},
+        "data": data | {"warnings": list(map(without_cells, data["warnings"]))},
         "design": summary["design"],
         "performance": summary["models"][summary["recommended"]],
         "notes": summary["notes"] + summary["approximations"],
@@ -60,7 +62,7 @@ def _rule(model: Model, member: Member) -> str | None:
 def _feature(model: Model, at: int) -> dict[str, Any]:
     feature, profile = model.schema.features[at], model.profile
     if feature.categories:
-        typical = feature.categories[int(profile.typical[at])]
-        return {"name": feature.name, "categories": list(feature.categories), "typical": typical}
+        commonest = feature.categories[int(profile.typical[at])]
+        return {"name": feature.name, "categories": list(feature.categories), "typical": commonest}
     low, high, typical = (float(a[at]) for a in (profile.low, profile.high, profile.typical))
     return {"name": feature.name, "low": low, "high": high, "typical": typical}

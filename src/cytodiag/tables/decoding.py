@@ -10,12 +10,14 @@ def to_utf8(name: str, raw: bytes, encoding: str | None) -> tuple[bytes, tuple[s
     if encoding:
         try:
             return raw.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), ()
-        except (LookupError, UnicodeError) as error:
+        except (LookupError, ValueError) as error:
             raise InputError(
                 f"Cannot read {name} with --encoding {encoding!r}: {error}."
             ) from error
     if len(raw) < 4:  # at most a byte order mark
         raise InputError(f"{name} is empty.")
+    if raw.isascii() and b"\0" not in raw[:4]:  # spares most files the library's slow import
+        return raw, ()
     from bs4.dammit import UnicodeDammit
 
     # Statistical detectors misjudge a few accents among many digits, so the likely ones are named.

@@ -1,5 +1,6 @@
 """What a user can say about how a file was saved. None leaves it to be worked out."""
 
+import re
 from dataclasses import dataclass
 
 from cytodiag.errors import InputError
@@ -16,5 +17,5 @@ class FileOptions:
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal takes '.' or ',', not {self.decimal!r}.")
-        if self.header not in (None, "none") and not str(self.header).isdecimal():
+        if self.header not in (None, "none") and not re.fullmatch(r"\d{1,9}", str(self.header)):
             raise InputError(f"--header takes a row number or 'none', not {self.header!r}.")

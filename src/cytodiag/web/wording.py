@@ -3,7 +3,7 @@
 from typing import Any
 
 from cytodiag.report import findings
-from cytodiag.report.model import _cautions, _decision
+from cytodiag.report.model import decision_rule, model_cautions
 from cytodiag.report.numbers import interval, percent, score, shown
 
 
@@ -21,10 +21,10 @@ def model_wording(summary: dict[str, Any]) -> dict[str, Any]:
         "doubtful": not performance["beats_no_skill"] or performance["auc"]["value"] < 0.7,
         "cohort": findings.cohort(data | {"features": summary["features"]}),
         "resampling": findings.resampling(summary["design"]),
-        "decision": _decision(summary),
+        "decision": decision_rule(summary),
         "positive": findings.class_name(data, "positive"),
         "negative": findings.class_name(data, "negative"),
-        "cautions": _cautions(summary),
+        "cautions": model_cautions(summary),
         "figures": [
             {"title": title, "value": shown(e["value"], style), "interval": interval(e, style)}
             for title, e, style in figures
