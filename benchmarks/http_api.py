@@ -18,6 +18,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+import httpx
+
 REQUESTS, BATCHES, BATCH_ROWS = 300, 5, 5000
 MOST_BATCH_BYTES = 10_000_000
 START_SECONDS = 120  # a first study compiles its kernels
@@ -39,6 +41,38 @@ def measure(model_path: str | os.PathLike[str], rows_as_dicts: list[dict[str, An
             "batch_rows_per_second": rows / statistics.median(seconds),
             "single_during_study_ms": _during_study(server, bodies),
         }
+
+
+def measure_study(model_path: str | os.PathLike[str], table: Path) -> dict[str, float]:
+    """Seconds for each step of the page's journey with an uploaded table."""
+    seconds = {}
+    with _server(model_path) as server:
+        url = f"http://{server.host}:{server.port}/api"
+
+        def post(step: str, path: str, **content: Any) -> httpx.Response:
+            start = time.perf_counter()
+            answer = httpx.post(url + path, timeout=600, trust_env=False, **content)
+            if answer.raise_for_status().status_code == 202:
+                _finish(server, answer.json()["id"])
+            seconds[step] = time.perf_counter() - start
+            return answer
+
+        upload = {"file": (table.name, table.read_bytes())}
+        held = "/tables/" + post("upload", "/tables", files=upload).json()["id"]
+        post("inspect", f"{held}/inspect", json={})
+        post("compare and report", f"{held}/compare", json={})
+        post("train", f"{held}/train", json={})
+        post("predict", "/predict/table", files=upload)
+    return seconds
+
+
+def _finish(server: Connection, job: str) -> None:
+    for _ in range(12_000):
+        if (status := _call(server, f"/api/jobs/{job}"))["state"] not in ("waiting", "running"):
+            break
+        time.sleep(0.05)
+    if status["state"] != "done":
+        raise RuntimeError(f"the job did not finish: {status}")
 
 
 @contextmanager

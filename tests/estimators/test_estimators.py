@@ -116,7 +116,7 @@ def test_text_among_new_numbers_and_a_missing_outcome_are_refused(clinic):
 
 def test_svm_kmeans_refuses_a_kernel_matrix_that_would_fill_the_memory():
     x = np.arange(10_001.0)[:, None]
-    with pytest.raises(InputError, match="limit under reading='membership' is 10,000"):
+    with pytest.raises(InputError, match="at most 10,000 rows"):
         estimators.SVMKmeansClassifier().fit(x, x[:, 0] > 5000)
 
 

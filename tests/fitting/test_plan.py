@@ -5,9 +5,9 @@ from cytodiag.fitting.plan import fit_to_size, make_plan
 from cytodiag.fitting.search import search_of
 
 
-def planned(dataset, family):
+def planned(dataset, family, grid=None):
     plan = make_plan(dataset, np.arange(100, len(dataset.y)), 5, seed=0)
-    return fit_to_size(search_of(FAMILIES[family]), plan, dataset)
+    return fit_to_size(search_of(FAMILIES[family], grid), plan, dataset)
 
 
 def test_a_small_table_is_not_approximated(records):
@@ -19,7 +19,7 @@ def test_a_small_table_is_not_approximated(records):
 def test_a_kernel_method_gets_a_sample_that_keeps_patients_apart_and_says_so(records):
     dataset = records.dataset(rows=60_000, patients=np.arange(60_000) // 3)
     _, plan = planned(dataset, "svm")
-    assert len(plan.train) == FAMILIES["svm"].most_rows
+    assert len(plan.train) == 3 * FAMILIES["svm"].most_rows
     assert any("svm" in note and "sample" in note for note in plan.approximations)
     for fold in plan.inner:
         assert min(fold.train.min(), fold.test.min(), plan.train.min()) >= 100
@@ -27,6 +27,12 @@ def test_a_kernel_method_gets_a_sample_that_keeps_patients_apart_and_says_so(rec
         # Calibration comes from the inner fits, so they must have the final fit's class balance.
         assert dataset.y[fold.train].sum() == dataset.y[plan.train].sum()
         assert abs(dataset.y[fold.test].mean() - 1 / 3) < 0.01
+
+
+def test_the_user_can_set_the_sample(records):
+    dataset = records.dataset(rows=3000)
+    assert len(planned(dataset, "svm")[1].train) == 1500
+    assert len(planned(dataset, "svm", {"sample": 5000})[1].train) == 2900
 
 
 def test_other_families_tune_on_a_sample_and_then_fit_all_rows(records):

@@ -58,6 +58,14 @@ def test_a_blank_or_wild_row_gets_no_decision_and_the_batch_goes_on(model, wdbc,
     assert np.isnan(table["p_malignant"][1])
 
 
+def test_rows_as_blank_as_the_training_rows_are_scored_but_never_an_empty_one(wdbc):
+    sparse = wdbc[0].copy()
+    sparse.iloc[::4, :20] = np.nan
+    model = cytodiag.train(sparse, model="logistic", folds=2)
+    assert model.predict(sparse)["decision"].notna().all()
+    assert model.predict(dict.fromkeys(sparse.columns))["decision"].isna().all()
+
+
 def test_a_doubtful_cell_is_flagged_by_column_and_still_scored(model, wdbc):
     case = wdbc[0].iloc[0].to_dict() | {"mean area": None, "worst area": 5000, "area error": "n.d."}
     (row,) = model.predict(case).itertuples()

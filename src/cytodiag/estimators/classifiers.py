@@ -21,8 +21,6 @@ from cytodiag.fitting.pipeline import fit_pipeline
 from cytodiag.fitting.search import candidate_of
 from cytodiag.numerics.logodds import expit
 
-MOST_SVM_ROWS = 10_000  # its kernel matrices take 24 bytes for each pair of rows
-
 
 @parameters
 class FamilyClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
@@ -173,15 +171,6 @@ class SVMKmeansClassifier(FamilyClassifier):
     gamma: float | str = "scale"
     scaling: str = "minmax"
     random_state: Any = 0
-
-    def _read_training(self, X: Any, y: Any) -> tuple[Floats, Floats]:
-        x, y = super()._read_training(X, y)
-        if self.reading == "membership" and len(x) > MOST_SVM_ROWS:
-            raise InputError(
-                f"X has {len(x):,} rows, and the limit under reading='membership' is "
-                f"{MOST_SVM_ROWS:,}. Fit on a sample, or use reading='centres'."
-            )
-        return x, y
 
 
 @parameters

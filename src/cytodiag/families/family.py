@@ -34,7 +34,7 @@ class Family:
     grid: Grid
     shared: tuple[str, ...] = ()  # one fit serves every value of these
     holds_rows: bool = False  # whether the state can contain a patient's row
-    most_rows: int | None = None  # larger training sets are sampled down to this
+    most_rows: int | None = None  # larger training sets are sampled; see fitting.plan
     shortcut: tuple[int, str] | None = None  # from this many rows on, what it approximates
     # For a family that applies `features` itself: the state of one candidate -> the columns kept.
     selected: Callable[[State], Ints] | None = None

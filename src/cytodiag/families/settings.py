@@ -79,4 +79,5 @@ PREPARATION = {
     "scaling": scaling("standard"),
     "categories": categories("one-hot"),
     "features": FEATURES,
+    "sample": Setting("auto", "a number of rows, at least 100, or 'auto'", ("auto",), (int,), 100),
 }

@@ -6,16 +6,20 @@ One distance matrix serves every gamma, and one kernel matrix every C.
 import numpy as np
 
 from cytodiag.arrays import Floats
+from cytodiag.errors import InputError
 from cytodiag.families.family import Batch, Candidate, Family, State, places_by
 from cytodiag.families.settings import count, number, one_of, positive
-from cytodiag.numerics.distances import squared_distances
+from cytodiag.numerics.distances import gaussian, squared_distances
 from cytodiag.numerics.svm_dual.path import solve_path
 from cytodiag.numerics.svm_dual.table import MOST_COST
 
+MOST_ROWS = 10_000  # a fit takes up to 24 bytes for each pair of rows
+
 
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
-    scale = 1 / (x.shape[1] * (x.var() or 1.0))
-    gammas = np.array([scale if c["gamma"] == "scale" else c["gamma"] for c in batch], float)
+    if len(x) > MOST_ROWS:
+        raise InputError(f"An SVM takes at most {MOST_ROWS:,} rows, not {len(x):,}. Use a sample.")
+    gammas = np.array([_scale(x) if c["gamma"] == "scale" else c["gamma"] for c in batch], float)
     costs = np.array([candidate["C"] for candidate in batch], float)
     duals, intercepts = np.empty((len(batch), len(x))), np.empty((len(batch), 1))
     pairs = _pairs(x, x, batch[0])
@@ -41,6 +45,10 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
     return scores + state["intercepts"]
 
 
+def _scale(x: Floats) -> float:
+    return 1 / (x.shape[1] * (x.var() or 1.0))
+
+
 def _pairs(a: Floats, b: Floats, given: Candidate) -> Floats:
     """The part of the kernel that does not depend on gamma."""
     return squared_distances(a, b) if given["kernel"] == "rbf" else a @ b.T
@@ -49,7 +57,8 @@ def _pairs(a: Floats, b: Floats, given: Candidate) -> Floats:
 def _kernel(pairs: Floats, gamma: float, given: Candidate, out: Floats) -> Floats:
     match given["kernel"]:
         case "rbf":
-            return np.exp(np.multiply(pairs, -gamma, out=out), out=out)
+            gaussian(pairs, gamma, out)
+            return out
         case "polynomial":
             return np.power(gamma * pairs + given["coef0"], given["degree"], out=out)
         case "sigmoid":

@@ -7,6 +7,7 @@ import numpy as np
 
 from cytodiag.arrays import Bools, Ints
 from cytodiag.data.dataset import Dataset
+from cytodiag.errors import InputError
 from cytodiag.families.family import Family
 from cytodiag.fitting.folds import Fold, class_patients, deal, seed_for, split
 from cytodiag.fitting.search import Search
@@ -54,7 +55,7 @@ def make_plan(dataset: Dataset, train: Ints, inner_folds: int, seed: int) -> Pla
 def fit_to_size(search: Search, plan: Plan, dataset: Dataset) -> tuple[Search, Plan]:
     """One family's own search and plan: fewer rows or columns where all would take too long."""
     search, notes = screen_columns(search, len(plan.train), dataset.x.shape[1])
-    plan = _thin(search.family, plan, dataset.y)
+    plan = _thin(search, plan, dataset.y)
     if (shortcut := search.family.shortcut) and len(plan.train) >= shortcut[0]:
         notes += (f"{search.family.name} {shortcut[1]}.",)
     return search, replace(plan, approximations=plan.approximations + notes)
@@ -69,17 +70,33 @@ def screen_columns(search: Search, rows: int, columns: int) -> tuple[Search, tup
     return replace(search, candidates=candidates), (note,)
 
 
-def _thin(family: Family, plan: Plan, y: Bools) -> Plan:
-    most = family.most_rows or MOST_TUNING_ROWS
+def sample_size(search: Search, rows: int) -> int | None:
+    """How many of its training rows a family is fitted on at most. None is all."""
+    asked, least = {c["sample"] for c in search.candidates}, search.family.most_rows
+    if len(asked) > 1:
+        raise InputError("The setting sample takes one value; a learning curve compares several.")
+    if asked != {"auto"}:
+        return asked.pop()
+    # A very large table needs fewer inner fits, and can afford a larger sample for each.
+    return least and min(max(rows // 5000 * 500, least), 3 * least)
+
+
+def sampled(family: Family, rows: int) -> str:
+    return f"{family.name} was fitted on a sample of {rows:,} training rows (its setting sample)."
+
+
+def _thin(search: Search, plan: Plan, y: Bools) -> Plan:
+    sample = sample_size(search, len(plan.train))
+    most = sample or MOST_TUNING_ROWS
     smallest = min((fold.train for fold in plan.inner), key=len)
     if len(smallest) <= most:
         return plan
     train, seed = plan.train, seed_for(plan.seed, 1)
-    if family.most_rows:
+    if sample:
         # The final fit gets the same counts as the inner ones, so their calibration holds for it.
         quotas = _balanced(y[smallest], most)
         train = _sample(train, y, quotas, seed)
-        note = f"{family.name} was fitted on a sample of {most:,} training rows."
+        note = sampled(search.family, most)
     else:
         quotas = _shares(y[smallest], most)
         note = f"Tuning used a sample of {most:,} training rows; the final fit used all."

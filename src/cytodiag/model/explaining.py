@@ -19,9 +19,9 @@ def contributions(log_odds: Callable[[Floats], Floats], x: Floats) -> Floats:
     """(rows, features). A row sums to its log odds less those of the all-imputed row."""
     features = x.shape[1]
     rng = np.random.default_rng(0)
-    turns = [rng.permutation(features) for _ in range(max(1, STEPS // (2 * features)))]
+    orders = [rng.permutation(features) for _ in range(max(1, STEPS // (2 * features)))]
     # With its reverse, an order shares any interaction of two features exactly.
-    turns = np.array(turns + [features - 1 - turn for turn in turns])  # each feature's step
+    turns = np.array(orders + [features - 1 - order for order in orders])  # each feature's step
     start = log_odds(np.full((1, features), np.nan))[0]
     out = np.empty(x.shape)
     size = max(1, MOST_CELLS // (turns.size * features))

@@ -12,7 +12,7 @@ TAIL = 0.001  # left out of the usual range at each end, since large tables hold
 
 @dataclass(frozen=True)
 class Profile:
-    """Each array has one entry for each feature."""
+    """Each array has an entry for each feature."""
 
     low: Floats
     high: Floats
@@ -23,6 +23,7 @@ class Profile:
     shares: dict[str, list[float]]  # a categorical feature's name -> the share of each category
     usual_low: Floats  # as low and high, without the most extreme values of a large table
     usual_high: Floats
+    most_blank: float  # the `blank_shares` past which a row is refused
 
 
 def profile_of(dataset: Dataset) -> Profile:
@@ -41,7 +42,18 @@ def profile_of(dataset: Dataset) -> Profile:
         usual = usual if usual[0] < usual[1] else extremes
         lines.append((*extremes, typical, known.mean(), known.std(), missing, *usual))
     low, high, typical, mean, spread, blank, usual_low, usual_high = np.array(lines).T.copy()
-    return Profile(low, high, typical, mean, spread, blank, shares, usual_low, usual_high)
+    # Half, unless rows with more blanks are ordinary in this cohort, and so were measured.
+    ordinary = np.quantile(blank_shares(dataset.x, blank), 0.98, method="lower")
+    most_blank = float(np.clip(ordinary, 0.5, 0.8))
+    return Profile(
+        low, high, typical, mean, spread, blank, shares, usual_low, usual_high, most_blank
+    )
+
+
+def blank_shares(x: Floats, missing: Floats) -> Floats:
+    """How much of each row is blank. A column that training rows often lacked counts for less."""
+    rows, columns = np.divmod(np.flatnonzero(np.isnan(x)), x.shape[1])
+    return (np.bincount(rows, 1 - missing[columns], len(x)) / (1 - missing).sum()).round(9)
 
 
 def _shares(feature: Feature, codes: Floats) -> list[float]:

@@ -7,7 +7,7 @@ import numpy as np
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Schema
 from cytodiag.errors import listing
-from cytodiag.model.profile import Profile
+from cytodiag.model.profile import Profile, blank_shares
 
 REACH = 3  # a value is wild this many training ranges beyond the range
 WILD_SHARE = 0.01  # of a wide table's columns may be wild, as some always are by chance
@@ -29,7 +29,7 @@ class Screening:
         """Each row's doubts in words. Rows with the same doubts share one text."""
         flags = np.full(len(self.doubts), "", object)
         texts: dict[bytes, str] = {}
-        for row in np.flatnonzero(self.doubts.any(axis=1)):
+        for row in np.flatnonzero(self.doubts.any(axis=1)).tolist():
             key = self.doubts[row].tobytes()
             if key not in texts:
                 texts[key] = self._describe(row, names)
@@ -60,13 +60,9 @@ def screen(
     for kind, cells in (UNSEEN, unseen), (UNREADABLE, unreadable):
         if cells is not None:
             doubts[cells] = kind
-    # A column that training rows often lacked counts for less.
-    filled = 1 - profile.missing
-    lacking = np.bincount(rows[missing], filled[columns[missing]], len(x))
+    blank = blank_shares(x, profile.missing) > profile.most_blank
     wild_cells = np.bincount(rows[wild], minlength=len(x))
-    return Screening(
-        doubts, lacking > filled.sum() * 0.5000001, wild_cells > WILD_SHARE * len(filled)
-    )
+    return Screening(doubts, blank, wild_cells > WILD_SHARE * x.shape[1])
 
 
 def _is_wild(values: Floats, low: Floats, high: Floats) -> Bools:

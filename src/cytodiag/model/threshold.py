@@ -14,7 +14,7 @@ def neyman_pearson(risks: Floats, sensitivity: float) -> tuple[float, float]:
     With too few cases for `sensitivity` the cut is the lowest risk, which supports less.
     """
     cases = len(risks)
-    rank = np.count_nonzero(bdtr(np.arange(cases), cases, 1 - sensitivity) <= RISK)
+    rank = int((bdtr(np.arange(cases), cases, 1 - sensitivity) <= RISK).sum())
     cut = float(np.sort(risks)[max(rank, 1) - 1])
     return cut, sensitivity if rank else RISK ** (1 / cases)
 

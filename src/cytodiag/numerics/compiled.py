@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 _FAST: dict[str, Any] = {"fastmath": True, "error_model": "numpy"}
-_INNER = _FAST | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INNER: dict[str, Any] = _FAST | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 # Kernels release the GIL, so threads run them side by side, and are compiled once for each install.
 kernel = njit(cache=True, nogil=True, **_FAST)

@@ -3,25 +3,64 @@
 import numpy as np
 
 from cytodiag.arrays import Floats
-from cytodiag.numerics.compiled import kernel
+from cytodiag.numerics.compiled import exp, kernel, subroutine
 
 
 def squared_distances(a: Floats, b: Floats) -> Floats:
     """(len(a), len(b)), as one matrix product."""
-    centre = b.mean(axis=0)  # far from the origin the product would cancel its own digits
-    a, b = a - centre, b - centre
-    left = np.column_stack([a, np.einsum("ij,ij->i", a, a), np.ones(len(a))])
-    right = np.column_stack([-2 * b, np.ones(len(b)), np.einsum("ij,ij->i", b, b)])
-    return left @ right.T
+    out = _room(a, b)
+    _multiply_out(np.ascontiguousarray(a), np.ascontiguousarray(b), out)
+    return out
+
+
+def _room(a: Floats, b: Floats) -> Floats:
+    if a.shape[1] != b.shape[1]:  # the kernels check no bounds
+        raise ValueError("the rows differ in length")
+    return np.empty((len(a), len(b)))
+
+
+@kernel
+def _multiply_out(a: Floats, b: Floats, out: Floats) -> None:
+    """|a|^2 + |b|^2 - 2ab, about the mean of b: far from the origin the terms would cancel."""
+    columns = a.shape[1]
+    left, right = np.empty((len(a), columns + 2)), np.empty((len(b), columns + 2))
+    centre = np.empty(columns)
+    centre[:] = 0
+    for row in range(len(b)):
+        for column in range(columns):
+            centre[column] += b[row, column] / len(b)
+    _extend(a, centre, 1.0, 0, left)
+    _extend(b, centre, -2.0, 1, right)
+    np.dot(left, right.T, out)
+
+
+@subroutine
+def _extend(x: Floats, centre: Floats, factor: float, place: int, out: Floats) -> None:
+    """Centred rows times `factor`, then their squared length at `place` and a 1 at the other."""
+    columns = x.shape[1]
+    for row in range(len(x)):
+        length = 0.0
+        for column in range(columns):
+            value = x[row, column] - centre[column]
+            out[row, column] = factor * value
+            length += value * value
+        out[row, columns + place], out[row, columns + 1 - place] = length, 1
+
+
+@kernel
+def gaussian(distances: Floats, gamma: float, out: Floats) -> None:
+    """exp(-gamma * distances), into `out`."""
+    for row in range(distances.shape[0]):
+        for other in range(distances.shape[1]):
+            out[row, other] = exp(-gamma * max(distances[row, other], 0.0))
 
 
 def power_distances(a: Floats, b: Floats, power: float) -> Floats:
     """The Minkowski distances, (len(a), len(b)), before taking the root."""
     if power == 2:
         return squared_distances(a, b)
-    if a.shape[1] != b.shape[1]:
-        raise ValueError("the rows differ in length")
-    out = np.zeros((len(a), len(b)))
+    out = _room(a, b)
+    out[:] = 0
     _add_powers(np.ascontiguousarray(a), b.T.copy(), float(power), out)
     return out
 

@@ -11,7 +11,7 @@ from cytodiag.arrays import Floats
 from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.folds import Fold, seed_for
 from cytodiag.fitting.pipeline import score_candidates
-from cytodiag.fitting.plan import screen_columns
+from cytodiag.fitting.plan import sample_size, sampled, screen_columns
 from cytodiag.fitting.search import Search, candidate_of
 from cytodiag.study.nested import Progress
 from cytodiag.study.record import Design
@@ -171,10 +171,10 @@ def _raw_scores(
     together = replace(searches[0], candidates=tuple(s.candidates[0] for s in searches))
     family, train, notes = together.family, fold.train, []
     seed = seed_for(protocol.seed, fold.repeat, fold.index)
-    if family.most_rows and len(train) > family.most_rows:
+    if (most := sample_size(together, len(train))) and len(train) > most:
         # Tuning samples the classes equally, but here no calibration follows to undo that.
-        train = np.sort(train[stratified_order(dataset.y[train], train, seed)[: family.most_rows]])
-        notes.append(f"{family.name} was fitted on a sample of {family.most_rows:,} training rows.")
+        train = np.sort(train[stratified_order(dataset.y[train], train, seed)[:most]])
+        notes.append(sampled(family, most))
     together, screened = screen_columns(together, len(train), dataset.x.shape[1])
     try:
         scores = score_candidates(family, together.candidates, dataset, train, fold.test, seed)
