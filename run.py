@@ -56,6 +56,8 @@ def install(extra):
         subprocess.run(
             [*pip, "-c", "constraints.txt", "-e", target], cwd=ROOT, stdout=sys.stderr, check=True
         )
+        # As pip does for other packages; compiling it anew would slow every start.
+        subprocess.run([PYTHON, "-m", "compileall", "-q", ROOT / "src"], check=True)
     except subprocess.CalledProcessError:
         sys.exit("The installation failed; the cause is above.")
     done.touch()

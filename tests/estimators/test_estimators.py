@@ -54,7 +54,7 @@ def test_the_docstring_example_runs(kind):
 def test_the_parameters_are_the_familys_settings(kind):
     defaults = kind().get_params()
     defaults.pop("random_state", None)
-    assert defaults == candidate_of(kind.family, {})
+    assert defaults | {"sample": "auto"} == candidate_of(kind.family, {})  # they fit all rows
 
 
 @pytest.mark.parametrize("kind", FAMILIES)

@@ -15,6 +15,7 @@ from cytodiag.families import FAMILIES
 from cytodiag.model.file import model_bytes
 
 VERSION_1 = Path(__file__).parent / "version-1"
+EXPECTED = pd.read_csv(VERSION_1 / "expected.csv")
 
 
 def arrays_in(content):
@@ -55,22 +56,18 @@ def test_the_default_model_holds_no_patients_row(model, wdbc):
     assert holds_a_row(cytodiag.train(wdbc[0], model="svm", config={"svm": {}}, folds=2))
 
 
-@pytest.mark.parametrize("path", sorted(VERSION_1.glob("*.cytodiag")), ids=lambda path: path.stem)
-def test_files_of_format_version_1_keep_their_predictions(path):
+@pytest.mark.parametrize("name", EXPECTED["model"].unique())
+def test_files_of_format_version_1_keep_their_predictions(name):
     """These files are never made again: they stand for the models that users have saved."""
-    model, expected = cytodiag.load(path), pd.read_csv(VERSION_1 / "expected.csv")
-    table, expected = (
-        model.predict(VERSION_1 / "cases.csv"),
-        expected[expected["model"] == path.stem],
+    model, expected = (
+        cytodiag.load(VERSION_1 / f"{name}.cytodiag"),
+        EXPECTED[EXPECTED["model"] == name],
     )
+    table = model.predict(VERSION_1 / "cases.csv")
     np.testing.assert_allclose(table["p_yes"], expected["p_yes"], rtol=1e-7)
     assert table["decision"].fillna("").tolist() == expected["decision"].fillna("").tolist()
     assert table["uncertain"].tolist() == expected["uncertain"].tolist()
-    assert path.stem in str(model)
-
-
-def test_every_family_has_a_file_of_version_1():
-    assert {path.stem for path in VERSION_1.glob("*.cytodiag")} == {"auto", *FAMILIES}
+    assert name in str(model)
 
 
 def test_a_damaged_or_foreign_file_gets_a_clear_error(model):

@@ -3,9 +3,9 @@
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats
-from cytodiag.numerics.logodds import expit, log_loss
+from cytodiag.numerics.logodds import expit, log_loss, log_odds
 
-# A weak pull of the slope towards 1. It keeps scores that barely vary from being blown up.
+# A pull of the slope towards 1. It keeps scores that barely vary from being blown up.
 SLOPE_PRIOR = 2.0
 LEAST_SLOPE = 0.01  # calibration may flatten a model's scores but never reverse them
 MOST_STEPS = 50
@@ -18,14 +18,17 @@ def temper(scores: Floats) -> Floats:
     return kept + np.sign(scores) * np.log1p(np.abs(scores - kept))
 
 
+def soft_labels(y: Bools) -> Floats:
+    """Platt's targets: n cases of a class cannot justify more certainty than (n + 1) / (n + 2)."""
+    return np.where(y, (y.sum() + 1) / (y.sum() + 2), 1 / ((~y).sum() + 2))
+
+
 def calibrate(scores: Floats, y: Bools) -> tuple[Floats, Floats, Floats]:
     """For each line of (candidates, rows) scores: its intercept, its slope and the loss left."""
-    positives, negatives = y.sum(), (~y).sum()
-    target = np.where(y, (positives + 1) / (positives + 2), 1 / (negatives + 2))
-    mean = scores.mean(axis=1)
+    target, mean = soft_labels(y), scores.mean(axis=1)
     centred = scores - mean[:, None]
     # Newton's method does not overshoot from a flat start, where the curvature is at its largest.
-    intercept, slope = np.full(len(scores), np.log(positives / negatives)), np.zeros(len(scores))
+    intercept, slope = np.full(len(scores), log_odds(y.sum(), len(y))), np.zeros(len(scores))
     for _ in range(MOST_STEPS):
         risk = expit(intercept[:, None] + slope[:, None] * centred)
         error, weight = risk - target, risk * (1 - risk)

@@ -7,6 +7,7 @@ the pull.
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats
+from cytodiag.fitting.calibration import soft_labels
 from cytodiag.numerics.regression import penalised_logistic
 
 PULL = 30.0  # the precision of the prior on each weight
@@ -20,7 +21,7 @@ def blend(log_odds: Floats, y: Bools, rows_per_patient: float) -> tuple[Floats, 
         design = np.column_stack([np.ones(len(y)), *log_odds[kept]])
         prior = np.append(0, average[kept])
         penalty = np.where(prior > 0, PULL * rows_per_patient, 0)
-        fit = penalised_logistic(design, y.astype(float), penalty, start=prior, centre=prior)
+        fit = penalised_logistic(design, soft_labels(y), penalty, start=prior, centre=prior)
         weights = np.zeros(len(log_odds))
         weights[kept] = fit[1:]
         if weights.min() >= 0:
