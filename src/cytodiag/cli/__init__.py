@@ -50,6 +50,7 @@ def main() -> None:
     # the start and at the exit, took a third of a small study's time.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
+    sys.setswitchinterval(0.0002)  # a thread back from a kernel waits less for the GIL
     try:
         app(prog_name="cytodiag", standalone_mode=False)
     except click.ClickException as error:

@@ -170,7 +170,7 @@ def _named_classes(name: str, levels: Levels, entries: Sequence[str]) -> list[in
 
 
 def _positive_question(problem: str, levels: Levels) -> Question:
-    counts = np.bincount(levels.places[levels.places >= 0])
+    counts = np.bincount(levels.places[levels.places >= 0]).tolist()
     values = (f"{v!r} ({counted(n, 'row')})" for v, n in zip(levels.labels, counts, strict=True))
     message = f"{problem} Choose with --positive from: {listing(values, MOST_CLASSES)}."
     return Question(message, "positive", levels.labels)

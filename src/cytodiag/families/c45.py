@@ -1,5 +1,6 @@
 """Quinlan's C4.5 for numeric columns, by the rules of Weka's J48. One tree serves every pruning."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -8,6 +9,7 @@ from cytodiag.arrays import Floats, Ints
 from cytodiag.families.c45_pruning import pruned
 from cytodiag.families.family import Batch, Calibration, Column, Family, State
 from cytodiag.families.settings import count, positive, scaling
+from cytodiag.numerics.compiled import inlined, kernel
 from cytodiag.numerics.logodds import log_odds
 from cytodiag.numerics.trees import LEAF, sum_leaves
 
@@ -49,30 +51,58 @@ def _best_split(
     columns: Floats, y: Ints, order: Ints, leaf: int, bits: Floats
 ) -> tuple[int, float] | None:
     """The highest gain ratio among the columns with at least average gain, and its midpoint."""
-    size, positives = order.shape[1], y[order[0]].sum()
-    least = int(np.ceil(leaf if size / 20 <= leaf else min(size / 20, 25)))
-    if size < 2 * least or positives in (0, size):
+    size = order.shape[1]
+    least = math.ceil(leaf if size / 20 <= leaf else min(size / 20, 25))
+    best, left = _choose(columns, y, order, least, bits, np.zeros((3, len(columns))))
+    if best == LEAF:
         return None
-    values = np.take_along_axis(columns, order[:, least - 1 : size - least + 1], axis=1)
-    possible = values[:, 1:] > values[:, :-1]
-    left = np.arange(least, size - least + 1)
-    left_positives = y[order].cumsum(axis=1)[:, least - 1 : size - least]
+    below, above = columns[best, order[best, left - 1]], columns[best, order[best, left]]
+    return best, min((below + above) / 2 + 1e-9 * (above - below), math.nextafter(above, below))
 
-    def information(rows: Ints | int, positive: Ints) -> Floats:
-        return bits[rows] - bits[positive] - bits[rows - positive]
 
-    after = information(left, left_positives) + information(size - left, positives - left_positives)
-    gains = np.where(possible, information(size, positives) - after, 0).round(9)
-    places = (gains >= gains.max(axis=1, keepdims=True) - 1e-6 * size).argmax(axis=1)  # as J48
+@kernel
+def _choose(
+    columns: Floats, y: Ints, order: Ints, least: int, bits: Floats, found: Floats
+) -> tuple[int, int]:
+    """The column, and how many rows lie below its cut. `found` is room for each column's best."""
+    size, positives, useful, total = order.shape[1], 0, 0, 0.0
+    for at in range(size):
+        positives += y[order[0, at]]
+    for column in range(len(columns)):
+        gain, left = _best_cut(columns[column], y, order[column], positives, least, bits)
+        if gain > 1e-6:
+            ratio = gain * size / _information(size, left, bits)
+            found[0, column], found[1, column], found[2, column] = gain, ratio, left
+            useful, total = useful + 1, total + gain
+    best, highest = LEAF, 0.0
+    for column in range(len(columns)):
+        if found[1, column] > highest + 1e-9 and found[0, column] >= total / useful - 1e-3:
+            best, highest = column, found[1, column]
+    return best, int(found[2, best])
+
+
+@inlined
+def _best_cut(
+    values: Floats, y: Ints, order: Ints, positives: int, least: int, bits: Floats
+) -> tuple[float, int]:
+    """One column's information gain for each row, and how many rows lie below its cut."""
+    size, below, cuts, best, best_left = len(order), 0, 0, 0.0, 0
+    before = _information(size, positives, bits)
+    for left in range(1, size - least + 1):
+        below += y[order[left - 1]]
+        if left >= least and values[order[left]] > values[order[left - 1]]:
+            after = _information(left, below, bits)
+            after += _information(size - left, positives - below, bits)
+            cuts += 1
+            if before - after > best + 1e-6 * size:  # J48 keeps the first of near equals
+                best, best_left = before - after, left
     # The MDL correction charges a column for the number of cuts that it could choose from.
-    gain = (gains.max(axis=1) - np.log2(np.maximum(possible.sum(axis=1), 1))) / size
-    useful = gain > 1e-6
-    if not useful.any():
-        return None
-    ratio = gain * size / information(size, left[places])
-    best = int(np.where(useful & (gain >= gain[useful].mean() - 1e-3), ratio, 0).round(9).argmax())
-    below, above = values[best, places[best] : places[best] + 2]
-    return best, min((below + above) / 2 + 1e-9 * (above - below), np.nextafter(above, below))
+    return (best - math.log2(max(cuts, 1))) / size, best_left
+
+
+@inlined
+def _information(rows: int, some: int, bits: Floats) -> float:
+    return bits[rows] - bits[some] - bits[rows - some]
 
 
 def score(state: State, x: Floats, batch: Batch) -> Floats:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats
-from cytodiag.numerics.logodds import expit, log_loss, log_odds
+from cytodiag.numerics.compiled import exp, kernel
+from cytodiag.numerics.logodds import log_loss, log_odds
 
 # A pull of the slope towards 1. It keeps scores that barely vary from being blown up.
 SLOPE_PRIOR = 2.0
@@ -26,22 +27,32 @@ def soft_labels(y: Bools) -> Floats:
 def calibrate(scores: Floats, y: Bools) -> tuple[Floats, Floats, Floats]:
     """For each line of (candidates, rows) scores: its intercept, its slope and the loss left."""
     target, mean = soft_labels(y), scores.mean(axis=1)
-    centred = scores - mean[:, None]
+    centred = np.ascontiguousarray(scores - mean[:, None])
     # Newton's method does not overshoot from a flat start, where the curvature is at its largest.
     intercept, slope = np.full(len(scores), log_odds(y.sum(), len(y))), np.zeros(len(scores))
-    for _ in range(MOST_STEPS):
-        risk = expit(intercept[:, None] + slope[:, None] * centred)
-        error, weight = risk - target, risk * (1 - risk)
-        total, moment = weight.sum(axis=1), np.vecdot(weight, centred)
-        bend = np.vecdot(weight * centred, centred) + SLOPE_PRIOR - moment**2 / total
-        level = error.sum(axis=1)
-        tilt = np.vecdot(error, centred) + SLOPE_PRIOR * (slope - 1) - moment * level / total
-        turn = np.maximum(slope - tilt / bend, LEAST_SLOPE) - slope
-        shift = -(level + moment * turn) / total
-        # One far outlier can still throw a step, so none moves a typical row very far.
-        damping = np.maximum(1, (np.abs(shift) + np.abs(turn) * np.sqrt(bend / total)) / 2)
-        intercept, slope = intercept + shift / damping, slope + turn / damping
-        if (shift**2 * total + turn**2 * bend).max() < 1e-6:
-            break
+    _descend(centred, target, intercept, slope)
     loss = log_loss(intercept[:, None] + slope[:, None] * centred, target)
     return intercept - slope * mean, slope, loss + SLOPE_PRIOR * (slope - 1) ** 2 / 2
+
+
+@kernel
+def _descend(scores: Floats, target: Floats, intercepts: Floats, slopes: Floats) -> None:
+    for line in range(len(scores)):
+        for _ in range(MOST_STEPS):
+            intercept, slope = intercepts[line], slopes[line]
+            level, tilt = 0.0, SLOPE_PRIOR * (slope - 1)  # the gradient
+            total, moment, bend = 0.0, 0.0, SLOPE_PRIOR  # the Hessian
+            for row in range(len(target)):
+                score = scores[line, row]
+                risk = 1 / (1 + exp(-intercept - slope * score))
+                error, weight = risk - target[row], risk * (1 - risk)
+                level, tilt, total = level + error, tilt + error * score, total + weight
+                moment, bend = moment + weight * score, bend + weight * score * score
+            tilt, bend = tilt - moment * level / total, bend - moment * moment / total
+            turn = max(slope - tilt / bend, LEAST_SLOPE) - slope
+            shift = -(level + moment * turn) / total
+            # One far outlier can still throw a step, so none moves a typical row very far.
+            damping = max(1.0, (abs(shift) + abs(turn) * np.sqrt(bend / total)) / 2)
+            intercepts[line], slopes[line] = intercept + shift / damping, slope + turn / damping
+            if shift * shift * total + turn * turn * bend < 1e-6:
+                break

@@ -16,6 +16,7 @@ MODELS = ("auto", *FAMILIES)
 AUTO_MEMBERS = ("logistic", "mlp", "forest", "boosting")
 ROW_HOLDING_MEMBERS = ("svm", "knn")  # join auto only when the user allows it
 REFERENCE_FAMILY = "logistic"
+YARDSTICKS = ("reference", "baseline")  # shown below the models, and never the best
 RESERVED = (*MODELS, "reference", "row", "repeat", "fold", "truth")
 
 Models = str | Iterable[Any] | Mapping[str, Any] | None

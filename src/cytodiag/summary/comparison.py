@@ -10,6 +10,7 @@ from cytodiag.stats import contrasts, sample_size
 from cytodiag.stats.calibration import log_loss
 from cytodiag.stats.intervals import estimate
 from cytodiag.stats.samples import FoldedSample
+from cytodiag.study.lineup import YARDSTICKS
 from cytodiag.study.record import Design, HeldOut, Study
 from cytodiag.summary import choices
 from cytodiag.summary.characteristics import missing_counts
@@ -23,8 +24,6 @@ from cytodiag.summary.performance import (
     risk_quality,
 )
 from cytodiag.summary.provenance import provenance
-
-YARDSTICKS = ("reference", "baseline")  # shown below the models, and never the best
 
 
 def summarise(study: Study) -> Summary:
