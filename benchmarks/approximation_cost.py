@@ -45,9 +45,9 @@ def measure(name, dataset, rows, exact):
         patch.multiple(plan, **limits) if exact else nullcontext(),
         patch.object(forest, "MOST_LEAVES", NO_LIMIT) if exact else nullcontext(),
     ):
-        start = time.perf_counter()
+        start = time.process_time()
         tuned = tune(search_of(family), plan.make_plan(dataset, np.arange(rows), 5, 0), dataset)
-        seconds = time.perf_counter() - start
+        seconds = time.process_time() - start
     return roc_auc_score(dataset.y[rows:], tuned.member.log_odds(dataset.x[rows:])), seconds
 
 

@@ -1,6 +1,6 @@
 """How often 95% intervals cover the truth, tuning included, and noise passes for skill.
 
-    python benchmarks/interval_coverage.py [RUNS]
+    python3 run.py benchmark interval_coverage [RUNS]
 
 Each run draws a cohort, takes the nested estimate that `train` reports, and measures the model that
 it fitted on 10,000 new patients. That is the truth. Exits with 1 if any coverage is below 92%.

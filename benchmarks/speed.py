@@ -2,8 +2,8 @@
 
     python3 run.py benchmark speed [PART ...]
 
-The parts are baseline, cores, scaling, features, http, batch and compile; all take about half an
-hour on two cores. Nothing else should be running.
+The parts are baseline, cores, scaling, features, http, batch and compile; all take about 40
+minutes on two cores. Nothing else should be running.
 """
 
 import json
