@@ -1,6 +1,6 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
 
@@ -13,6 +13,11 @@ def listing(values: Iterable[object], most: int = 12) -> str:
     texts = [str(value) for value in values]
     rest = f" and {len(texts) - most} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest
+
+
+def nothing_fitted(failures: Mapping[str, str]) -> InputError:
+    causes = "; ".join(f"{model}: {cause}" for model, cause in failures.items())
+    return InputError(f"No model could be fitted. {causes}")
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:

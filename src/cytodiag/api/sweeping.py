@@ -8,7 +8,7 @@ import pandas as pd
 from cytodiag.api.exhibits import Exhibits
 from cytodiag.data.loading import load_dataset
 from cytodiag.data.options import DataOptions
-from cytodiag.errors import InputError, unknown
+from cytodiag.errors import InputError, nothing_fitted, unknown
 from cytodiag.families import FAMILIES
 from cytodiag.report.sweep import MEASURES, points_table, sweep_text
 from cytodiag.study.lineup import Config, Models, make_lineup
@@ -105,8 +105,7 @@ def sweep(
     if lab.protocol != asked:
         record = replace(record, notes=(HELD_OUT, *record.notes))
     if record.failures and len(record.failures) == len(recipes) - 1:
-        causes = "; ".join(f"{name}: {cause}" for name, cause in record.failures.items())
-        raise InputError(f"No model could be fitted. {causes}")
+        raise nothing_fitted(record.failures)
     return SweepResult(record, vary, metric)
 
 

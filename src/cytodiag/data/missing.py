@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from cytodiag.arrays import Floats
-from cytodiag.data.notes import Notes, counted
+from cytodiag.counts import counted
+from cytodiag.data.notes import Notes
 from cytodiag.data.outcome import MOST_CLASSES
 from cytodiag.tables.table import Column, Table
 

@@ -15,7 +15,3 @@ def without_cells(warning: str) -> str:
     return re.sub(
         r""": ['"].* in row \d.*""", ". The command cytodiag inspect lists them.", warning
     )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from cytodiag.arrays import Bools, Ints
+from cytodiag.counts import counted
 from cytodiag.data.dataset import Schema
-from cytodiag.data.notes import Notes, counted
+from cytodiag.data.notes import Notes
 from cytodiag.data.options import split_names
 from cytodiag.data.words import words
 from cytodiag.errors import InputError, listing

@@ -9,8 +9,9 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from cytodiag.arrays import Floats, Ints
+from cytodiag.counts import counted
 from cytodiag.data.identifiers import Names
-from cytodiag.data.notes import Notes, counted
+from cytodiag.data.notes import Notes
 from cytodiag.data.options import DataOptions
 from cytodiag.errors import InputError
 from cytodiag.tables.question import Question

@@ -8,8 +8,9 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from cytodiag.arrays import Bools, Floats, Ints
+from cytodiag.counts import counted
 from cytodiag.data.dataset import Dataset, Schema
-from cytodiag.data.notes import Notes, counted
+from cytodiag.data.notes import Notes
 from cytodiag.data.outcome import read_outcome
 from cytodiag.data.patients import join_copies
 from cytodiag.errors import InputError, unknown

@@ -1,4 +1,4 @@
-"""Between probabilities and log odds. SciPy has these too, but importing it slows every start."""
+"""Between probabilities and log odds."""
 
 import numpy as np
 

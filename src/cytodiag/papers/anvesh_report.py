@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from cytodiag.counts import count
 from cytodiag.errors import listing
 from cytodiag.papers.anvesh import ALWAYS_BENIGN, FIGURE_ROWS, LEARNING, SOFT_SVM, Results, run
 from cytodiag.papers.published import TABLE_7_1, TRAINING_SIZES
 from cytodiag.papers.rerun import Claim, Exhibit, Rerun, crosstab, points
-from cytodiag.report.numbers import count, percent, score
+from cytodiag.report.numbers import percent, score
 from cytodiag.report.sweep import points_table
 from cytodiag.report.table import Column, Table
 from cytodiag.report.text import paragraph

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from cytodiag.counts import count
 from cytodiag.papers import gad
 from cytodiag.papers.gad import COHORTS, KEPT, KS, PAPER_SVM, VARIANTS, Results
 from cytodiag.papers.gad_claims import claims
@@ -17,7 +18,7 @@ from cytodiag.papers.published import (
     Reported,
 )
 from cytodiag.papers.rerun import Exhibit, Rerun, crosstab, points
-from cytodiag.report.numbers import count, percent, shown, with_interval
+from cytodiag.report.numbers import percent, shown, with_interval
 from cytodiag.report.sweep import MEASURES
 from cytodiag.report.table import Column, Table
 from cytodiag.report.text import table

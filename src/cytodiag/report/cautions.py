@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 
+from cytodiag.counts import count, counted
 from cytodiag.errors import listing
 from cytodiag.report import findings
-from cytodiag.report.numbers import count, counted, percent, whole_percent, with_interval
+from cytodiag.report.numbers import percent, whole_percent, with_interval
 from cytodiag.summary.performance import Summary
 
 

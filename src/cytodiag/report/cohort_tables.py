@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 
+from cytodiag.counts import count
 from cytodiag.errors import listing
 from cytodiag.report.findings import class_name
-from cytodiag.report.numbers import count, measurement, percent, rough, span
+from cytodiag.report.numbers import measurement, percent, rough, span
 from cytodiag.report.table import Cell, Column, Table
 from cytodiag.summary.characteristics import SMALLEST_CELL
 from cytodiag.summary.performance import Summary

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import jinja2
 from matplotlib.figure import Figure
 
+from cytodiag.counts import count, counted
 from cytodiag.data.notes import without_cells
 from cytodiag.errors import listing
 from cytodiag.report import cautions, cohort_tables, figures, findings, numbers, result_tables
@@ -121,5 +122,6 @@ def _environment() -> jinja2.Environment:
         finalize=lambda value: plain(value) if type(value) is str else value,
     )
     environment.globals.update(findings=findings, n=numbers, cohort_tables=cohort_tables)
+    environment.globals.update(count=count, counted=counted)
     environment.filters.update(listing=listing, base64=lambda svg: base64.b64encode(svg).decode())
     return environment

@@ -1,9 +1,8 @@
 """What a summary means, in plain words. The terminal and the report say the same."""
 
+from cytodiag.counts import count, counted
 from cytodiag.errors import listing
 from cytodiag.report.numbers import (
-    count,
-    counted,
     measurement,
     p_value,
     percent,

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from cytodiag.report.numbers import count, counted, percent
+from cytodiag.counts import count, counted
+from cytodiag.report.numbers import percent
 from cytodiag.report.text import bullets, paragraph, table
 
 MOST_COLUMNS = 60

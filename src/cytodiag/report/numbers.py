@@ -41,15 +41,6 @@ def risk(value: float) -> str:
     return f"{100 * value:.3g}%" if value >= 1e-6 else "almost 0"
 
 
-def count(value: float) -> str:
-    """A count has a decimal only when it is a mean over repeats."""
-    return f"{value:,.1f}".removesuffix(".0")
-
-
-def counted(value: float, noun: str) -> str:
-    return f"{count(value)} {noun}{'' if value == 1 else 's'}"
-
-
 def measurement(value: float) -> str:
     return f"{value:,.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:z.3g}"
 

@@ -1,6 +1,7 @@
 """The tables of how models performed."""
 
-from cytodiag.report.numbers import count, fine, percent, rough, score, whole_percent
+from cytodiag.counts import count
+from cytodiag.report.numbers import fine, percent, rough, score, whole_percent
 from cytodiag.report.table import Column, Table
 from cytodiag.summary.performance import Summary
 

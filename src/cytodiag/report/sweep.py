@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from cytodiag.counts import count, counted
 from cytodiag.report import terminal
-from cytodiag.report.numbers import count, counted, percent, score, with_interval
+from cytodiag.report.numbers import percent, score, with_interval
 from cytodiag.report.table import Column, Table
 from cytodiag.report.text import bullets, paragraph
 from cytodiag.summary.performance import Summary

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from itertools import zip_longest
 
+from cytodiag.counts import count, counted
 from cytodiag.report import cautions, cohort_tables, findings, result_tables
-from cytodiag.report.numbers import count, counted, percent, whole_percent, with_interval
+from cytodiag.report.numbers import percent, whole_percent, with_interval
 from cytodiag.report.table import Table
 from cytodiag.report.text import bullets, paragraph, table
 from cytodiag.summary.performance import Summary

@@ -1,21 +1,12 @@
 """The measures of a classifier, each as {"value", "low", "high"} with a 95% interval."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats, Ints
-from cytodiag.fitting.folds import Fold
 from cytodiag.stats.intervals import Estimate
-from cytodiag.stats.samples import FoldedSample, Sample
-
-
-def cross_validated(
-    y: Bools, risk: Floats, folds: Sequence[Fold], patients: Ints
-) -> dict[str, Any]:
-    """Measure out-of-fold risks of the shape (repeats, rows). See `measure` for the keys."""
-    return measure(FoldedSample.of(y, patients, folds), risk)
+from cytodiag.stats.samples import Sample
 
 
 def holdout(y: Bools, risk: Floats, patients: Ints | None = None) -> dict[str, Any]:

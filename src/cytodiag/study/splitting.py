@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from cytodiag.arrays import Bools
+from cytodiag.counts import counted
 from cytodiag.data.dataset import Dataset, Partition
-from cytodiag.data.notes import counted
 from cytodiag.errors import InputError
 from cytodiag.fitting.folds import Fold, class_patients, deal, seed_for, split
 

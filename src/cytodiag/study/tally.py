@@ -7,7 +7,7 @@ import numpy as np
 
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Dataset
-from cytodiag.errors import InputError
+from cytodiag.errors import nothing_fitted
 from cytodiag.fitting.folds import Fold
 from cytodiag.model.classifier import Classifier
 from cytodiag.stats.samples import FoldedSample
@@ -71,8 +71,7 @@ class Tally:
         self.failures[name] = cause if member == name else f"its member {member}: {cause}"
         del self._sheets[name]
         if self._sheets.keys() <= set(YARDSTICKS):
-            causes = "; ".join(f"{model}: {why}" for model, why in self.failures.items())
-            raise InputError(f"No model could be fitted. {causes}")
+            raise nothing_fitted(self.failures)
 
     def best(self) -> tuple[str, float]:
         """The model to recommend, and its AUC."""
