@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit, logit, logsumexp
+from scipy.stats import norm, rankdata
 from sklearn.dummy import DummyClassifier
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.neighbors import KernelDensity, KNeighborsClassifier
@@ -76,6 +77,20 @@ def test_nb_discrete_agrees_with_scikit_learn(cohort, fitted, smoothing):
     assert_allclose(binned.score(new)[0], expected)
     as_codes = fitted("nb-discrete", bins.transform(x), y, bins=10, smoothing=smoothing)
     assert_allclose(as_codes.score(bins.transform(new))[0], expected)
+
+
+@pytest.mark.parametrize("blur", [0.04, 0.2])
+def test_blurred_counts_are_a_kernel_sum_over_the_ranks_of_the_rows(cohort, fitted, blur):
+    x, y = cohort[0].round(), cohort[1]
+    expected = np.full(len(y), np.log(y.sum() / (~y).sum()))
+    for column in x.T:
+        values, places = np.unique(rankdata(column) / len(y), return_inverse=True)
+        for sign, rows in ((1, y), (-1, ~y)):
+            near = norm.pdf(values[:, None], values[places[rows]], blur) / norm.pdf(0, 0, blur)
+            counts = near.sum(axis=1) + 2
+            expected += sign * np.log(counts / counts.sum())[places]
+    ours = fitted("nb-discrete", x, y, bins=32, blur=blur, smoothing=2)
+    assert_allclose(ours.score(x)[0], expected)
 
 
 @pytest.mark.parametrize("k", [1, 4, 15])

@@ -86,6 +86,7 @@ class DiscreteNB(FamilyClassifier):
     family = nb_discrete.FAMILY
     bins: int = 10
     smoothing: float = 1.0
+    blur: float = 0
     scaling: str = "none"
     categories: str = "rate"
 

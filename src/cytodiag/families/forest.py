@@ -1,11 +1,12 @@
-"""A random forest, with best or random cuts. One forest serves every stopping size."""
+"""A random forest, with best or random cuts. One forest serves every degree of smoothing."""
 
 import numpy as np
 
-from cytodiag.arrays import Floats
+from cytodiag.arrays import Floats, Ints
 from cytodiag.families.family import Batch, Family, State
-from cytodiag.families.settings import count, one_of, positive, scaling
+from cytodiag.families.settings import count, number, one_of, positive, scaling
 from cytodiag.numerics.bins import MOST_BINS
+from cytodiag.numerics.compiled import kernel
 from cytodiag.numerics.growing import Rules, grow_trees
 from cytodiag.numerics.logodds import log_odds
 from cytodiag.numerics.trees import LEAF, sum_leaves
@@ -28,14 +29,28 @@ def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
         rate=0.0,
         start=0.0,
     )
-    return grow_trees(x, y, given["bins"], rules, seed)
+    trees = grow_trees(x, y, given["bins"], rules, seed)
+    values = np.tile(trees["value"], (len(batch), 1))
+    for own, candidate in zip(values, batch, strict=True):
+        _shrink(trees["children"], trees["value"], trees["weight"], float(candidate["shrink"]), own)
+    return trees | {"value": values}
+
+
+@kernel
+def _shrink(children: Ints, plain: Floats, rows: Floats, strength: float, shrunk: Floats) -> None:
+    """Hierarchical shrinkage: a node of few rows passes on little of the step to each child."""
+    for node in range(len(plain)):
+        share = rows[node] / (rows[node] + strength)
+        for side in range(2):
+            child = children[node, side]
+            shrunk[child] = shrunk[node] + share * (plain[child] - plain[node])
 
 
 def score(state: State, x: Floats, batch: Batch) -> Floats:
     votes = np.empty((len(batch), len(x)))
-    for place, candidate in enumerate(batch):
-        column = np.where(state["weight"] < candidate["split"], LEAF, state["column"])
-        votes[place] = sum_leaves({**state, "column": column}, state["value"], state["roots"], x)
+    for place, values in enumerate(state["value"].reshape(len(batch), -1)):
+        column = np.where(state["weight"] < batch[place]["split"], LEAF, state["column"])
+        votes[place] = sum_leaves({**state, "column": column}, values, state["roots"], x)
     return log_odds(votes, len(state["roots"]), prior=0.5)
 
 
@@ -47,12 +62,16 @@ FAMILY = Family(
         "trees": count(200, most=5000),
         "leaf": count(3),
         "split": count(2),
+        "shrink": number(0, least=0),
         "cuts": one_of("best", "random"),
         "columns": positive("sqrt", most=1),
         "bins": count(32, least=2, most=MOST_BINS),
         "scaling": scaling("none"),
     },
-    grid=[{"cuts": ["best", "random"], "split": [2, 20, 60, 200]}],
-    shared=("split",),
+    grid=[
+        {"cuts": ["best"], "shrink": [0, 30, 100, 300]},
+        {"cuts": ["random"], "leaf": [2], "shrink": [0, 10, 30, 100]},
+    ],
+    shared=("split", "shrink"),
     shortcut=(4 * MOST_LEAVES, f"kept at least 1 training row in {MOST_LEAVES:,} in each leaf"),
 )
