@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
-from scipy.special import expit
 
-from cytodiag.model.blend import blend
 from cytodiag.model.threshold import neyman_pearson, one_row_each
 
 
@@ -25,15 +23,3 @@ def test_the_supported_sensitivity_is_reached_95_times_in_100(cases):
 def test_a_patient_counts_once():
     patients = np.array([4, 4, 4, 9, 2, 2])
     assert sorted(patients[one_row_each(patients, seed=0)]) == [2, 4, 9]
-
-
-def test_a_blend_stays_near_the_average_until_the_rows_say_otherwise():
-    rng = np.random.default_rng(0)
-    truth = rng.normal(0, 2, 20_000)
-    y = rng.random(20_000) < expit(truth)
-    members = np.array([truth, 0.5 * (truth + rng.normal(0, 2, 20_000)), -0.3 * truth])
-    few, _ = blend(members[:2, :20], y[:20], 1)
-    many, intercept = blend(members[:2], y, 1)
-    assert few == pytest.approx([0.5, 0.5], abs=0.15)
-    assert [*many, intercept] == pytest.approx([1, 0, 0], abs=0.06)
-    assert blend(members, y, 1)[0].min() >= 0

@@ -88,7 +88,7 @@ def test_auto_uses_row_holding_families_only_when_allowed(cohort):
         study = cytodiag.compare(cohort, models="auto", folds=3, **options).study
         return set(study.results["auto"].choices[0].weights)
 
-    assert members() == {"logistic", "mlp", "forest", "boosting"}
+    assert members() == {"logistic", "mlp", "forest", "boosting", "nb-discrete"}
     assert members(allow_patient_rows=True) >= {"svm", "knn"}
 
 

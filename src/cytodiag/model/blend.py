@@ -1,30 +1,41 @@
-"""How `auto` weighs its members: stacking, pulled towards a plain average of their log odds.
+"""How `auto` weighs its members: stacking, pulled towards weights that follow their own losses.
 
-A small cohort cannot tell which member is best, and gets nearly the average. A large one outweighs
-the pull.
+A small cohort can hardly tell which member is best, and keeps them all. A large one outweighs the
+pull, and learns which members add to the others.
 """
 
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats
-from cytodiag.fitting.calibration import soft_labels
+from cytodiag.fitting.calibration import calibrate, soft_labels
+from cytodiag.numerics.logodds import log_loss
 from cytodiag.numerics.regression import penalised_logistic
 
-PULL = 30.0  # the precision of the prior on each weight
+PULL = 150.0  # the precision of the prior on each weight
+CHANCE = 0.7  # times the root of the patients: a gap in total log loss that says little
 
 
 def blend(log_odds: Floats, y: Bools, rows_per_patient: float) -> tuple[Floats, float]:
     """Weights, none negative, for the lines of (members, rows), and an intercept."""
-    average = np.full(len(log_odds), 1 / len(log_odds))
+    expected, intercept = _weights_by_loss(log_odds, y, rows_per_patient)
     kept = np.ones(len(log_odds), bool)
     while kept.any():
         design = np.column_stack([np.ones(len(y)), *log_odds[kept]])
-        prior = np.append(0, average[kept])
-        penalty = np.where(prior > 0, PULL * rows_per_patient, 0)
+        prior = np.append(0, expected[kept])
+        penalty = np.append(0, np.full(kept.sum(), PULL * rows_per_patient))
         fit = penalised_logistic(design, soft_labels(y), penalty, start=prior, centre=prior)
         weights = np.zeros(len(log_odds))
         weights[kept] = fit[1:]
         if weights.min() >= 0:
             return weights, float(fit[0])
         kept[weights.argmin()] = False
-    return average, 0.0
+    return expected, intercept
+
+
+def _weights_by_loss(log_odds: Floats, y: Bools, rows_per_patient: float) -> tuple[Floats, float]:
+    """Exponential weights, calibrated as a whole: an average is less sure than it could be."""
+    losses = log_loss(log_odds, y.astype(float)) / rows_per_patient
+    weights = np.exp((losses.min() - losses) / (CHANCE * np.sqrt(len(y) / rows_per_patient)))
+    weights /= weights.sum()
+    (intercept,), (slope,), _ = calibrate((weights @ log_odds)[None], y)
+    return slope * weights, float(intercept)

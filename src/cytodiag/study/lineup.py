@@ -13,7 +13,7 @@ from cytodiag.families.family import Family
 from cytodiag.fitting.search import Search, blocks_of, search_of
 
 MODELS = ("auto", *FAMILIES)
-AUTO_MEMBERS = ("logistic", "mlp", "forest", "boosting")
+AUTO_MEMBERS = ("logistic", "mlp", "forest", "boosting", "nb-discrete")
 ROW_HOLDING_MEMBERS = ("svm", "knn")  # join auto only when the user allows it
 REFERENCE_FAMILY = "logistic"
 YARDSTICKS = ("reference", "baseline")  # shown below the models, and never the best
