@@ -21,6 +21,6 @@ def fitted():
 
     def fit(name, x, y, seed=0, **settings):
         candidate = candidate_of(FAMILIES[name], {"scaling": "none"} | settings)
-        return fit_pipeline(FAMILIES[name], candidate, x, y, np.empty(0, int), seed)
+        return fit_pipeline(FAMILIES[name], candidate, x, y, {}, seed)
 
     return fit

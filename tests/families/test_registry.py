@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from cytodiag.data.dataset import Feature
 from cytodiag.families import FAMILIES
 from cytodiag.fitting.pipeline import fit_pipeline, fit_pipelines
 from cytodiag.fitting.search import candidate_of, search_of
 
 pytestmark = pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
-NUMERIC = np.empty(0, int)
+NUMERIC = {}
 
 
 def candidates(family):
@@ -92,7 +93,9 @@ def test_categories_may_be_missing_or_unseen(family, cohort):
     x, y, new = cohort
     x, new = beside(x, np.arange(len(x)) % 3), beside(new, np.arange(len(new)) % 5)
     x[0, -1] = new[0, -1] = np.nan
-    assert np.isfinite(scores(family, x, y, new, categorical=np.array([5]))).all()
+    assert np.isfinite(
+        scores(family, x, y, new, categorical={5: Feature("site", tuple("abcde"))})
+    ).all()
 
 
 def test_units_do_not_matter(family, cohort):

@@ -6,9 +6,11 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from cytodiag.data.dataset import Feature
 from cytodiag.fitting.encoding import fit_encoder
 
-NUMERIC = np.empty(0, int)
+NUMERIC = {}
+NOMINAL = Feature("site", tuple("abcd"))
 
 
 @pytest.mark.parametrize(
@@ -44,13 +46,15 @@ def test_clipping_changes_nothing_but_wild_values():
 
 def test_only_training_categories_get_a_column_and_a_blank_gets_their_shares():
     x = np.array([[0, 1], [2, 1], [3, 0], [0, 1]], float)
-    encoder, _ = fit_encoder(x, np.array([0.0, 1, 1, 0]), np.array([0, 1]), "none", "one-hot")
+    encoder, _ = fit_encoder(
+        x, np.array([0.0, 1, 1, 0]), {0: NOMINAL, 1: NOMINAL}, "none", "one-hot"
+    )
     new = encoder(np.array([[2, 0], [1, 1], [np.nan, np.nan]]))
     assert_array_equal(new, [[0, 1, 0, 0], [0, 0, 0, 1], [0.5, 0.25, 0.25, 0.75]])
 
 
 def test_a_rated_category_stands_for_its_smoothed_share_of_positives():
     x, y = np.array([[0], [0], [0], [1]], float), np.array([1.0, 1, 0, 0])
-    encoder, _ = fit_encoder(x, y, np.array([0]), "none", "rate")
+    encoder, _ = fit_encoder(x, y, {0: NOMINAL}, "none", "rate")
     rates = encoder(np.array([[0], [1], [7]], float))[:, 0]
     assert_allclose(rates, [2.5 / 4, 0.5 / 2, (3 * 2.5 / 4 + 0.5 / 2) / 4])

@@ -13,6 +13,7 @@ class Feature:
     categories: tuple[str, ...] = ()  # empty for a numeric column
     missing_codes: tuple[str, ...] = ()  # such as "-99"; missing in new cases too
     codes: tuple[str, ...] = ()  # the value that SPSS or Stata stored for each category, if any
+    midpoints: tuple[float, ...] = ()  # of each category, where they are bands such as "30-39"
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """Which columns become features, as what, and why the others do not."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats, Ints
+from cytodiag.data.bands import midpoints, warn_of_broken_bands
 from cytodiag.data.dataset import Feature
 from cytodiag.data.kinds import Kind, describe_strays, kind_of
 from cytodiag.data.leaks import LeakTest, is_follow_up, marks_splits, nearly_copies
@@ -55,8 +56,10 @@ class FeatureReader:
         kind = kind or kind_of(column)
         if kind == Kind.EMPTY:
             raise InputError(f"Column {column.name!r} is empty, so it cannot be a feature.")
-        if column.name in self.categorical or column.nominal:
+        if column.name in self.categorical:
             return _categories(column)
+        if column.nominal:
+            return self._categories_or_bands(column)
         values, stray = column.numbers
         if not stray.any():
             return self._numbers(column)
@@ -65,11 +68,12 @@ class FeatureReader:
                 f"{describe_strays(self.table, column)} To read the column as categories use "
                 "--categorical, and to leave it out, --ignore."
             )
-        if np.count_nonzero(~np.isnan(values)) > stray.sum():
+        encoded = self._categories_or_bands(column)
+        if np.count_nonzero(~np.isnan(values)) > stray.sum() and not encoded.feature.midpoints:
             self.notes.warnings.append(
                 f"{describe_strays(self.table, column)} As it is, it was read as categories."
             )
-        return _categories(column)
+        return encoded
 
     def _judge(self, column: Column, leaks: LeakTest, y: Bools) -> Encoded | str:
         """The column as a feature, or the reason to leave it out."""
@@ -97,6 +101,17 @@ class FeatureReader:
                 "after the diagnosis, --ignore it."
             )
         return encoded
+
+    def _categories_or_bands(self, column: Column) -> Encoded:
+        feature, values = _categories(column)
+        if middles := midpoints(feature.categories):
+            self.notes.assumptions.append(
+                f"{column.name!r} holds bands, so models use the middle of each. For categories "
+                "without an order, use --categorical."
+            )
+        else:
+            warn_of_broken_bands(self.table, column, self.notes)
+        return Encoded(replace(feature, midpoints=middles), values)
 
     def _numbers(self, column: Column) -> Encoded:
         if column.name not in self.keep:

@@ -16,11 +16,13 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from cytodiag.arrays import Bools, Floats, Ints
+from cytodiag.arrays import Bools, Floats
+from cytodiag.data.bands import midpoints
 from cytodiag.data.cases import load_cases
 from cytodiag.data.dataset import Cases, Feature, Schema
 from cytodiag.data.kinds import Kind, kind_of
 from cytodiag.errors import InputError, listing
+from cytodiag.fitting.encoding import Categorical, categorical_of
 from cytodiag.tables.frames import series_column
 
 
@@ -58,7 +60,7 @@ class TwoClassEstimator(BaseEstimator):
 
     def _read_cases(self, X: Any) -> Cases:
         check_is_fitted(self)
-        if _has_text(X) or self._categorical().size:
+        if _has_text(X) or self._categorical():
             validate_data(self, X, reset=False, skip_check_array=True)
             return _read_text(X, self.features_)
         x = validate_data(self, X, reset=False, dtype=float, ensure_all_finite="allow-nan")
@@ -69,8 +71,8 @@ class TwoClassEstimator(BaseEstimator):
         numbered = [f"x{place}" for place in range(self.n_features_in_)]
         return list(getattr(self, "feature_names_in_", numbered))
 
-    def _categorical(self) -> Ints:
-        return np.flatnonzero([bool(feature.categories) for feature in self.features_])
+    def _categorical(self) -> Categorical:
+        return categorical_of(self.features_)
 
 
 def seed_from(random_state: Any) -> int:
@@ -107,7 +109,7 @@ def _feature(name: str, cells: pd.Series) -> Feature:
             f"Column {name!r} cannot be a feature ({kind.value}, such as {example[:60]!r}). "
             "Correct it, drop it, or give it the dtype 'category'."
         )
-    return Feature(name, column.levels.labels)
+    return Feature(name, column.levels.labels, midpoints=midpoints(column.levels.labels))
 
 
 def _read_text(X: Any, features: tuple[Feature, ...]) -> Cases:

@@ -38,10 +38,11 @@ class ChiSquareSelector(OneToOneFeatureMixin, TransformerMixin, TwoClassEstimato
     def fit(self, X: Any, y: Any) -> Self:
         features, bins = self._checked("features"), self._checked("bins")
         x, y = self._read_training(X, y)
-        _, x = fit_encoder(x, y, np.empty(0, int), "none", "one-hot")
+        _, x = fit_encoder(x, y, {}, "none", "one-hot")
         # Each bin and each category is then one value, and gets a line of the table.
         cells = bin_codes(x, bin_edges(x, bins)).T.astype(float)
-        cells[:, self._categorical()] = x[:, self._categorical()]
+        categorical = list(self._categorical())
+        cells[:, categorical] = x[:, categorical]
         lines = min(int(cells.max()) + 2, MOST_BINS)
         self.scores_, self.degrees_of_freedom_ = chi_square(cells, y, lines)
         self.columns_ = best_columns(rank_columns(cells, y, lines), features)

@@ -1,6 +1,6 @@
 """From a table's features to the full, scaled matrix that a family takes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from cytodiag.families.family import Column
 from cytodiag.numerics.knots import fence_knots, interpolate, normal_score_knots
 
 KNOTS = {"rank": normal_score_knots, "clipped": fence_knots}
+Categorical = Mapping[int, Feature]  # the features that have categories, by their number
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Encoder:
 
     source: Ints  # the feature that it is made from
     category: Ints  # the category that it indicates, or -1
-    rated: Ints  # the columns in which a category stands for its share of positives
+    rated: Ints  # the columns in which a category stands for a number: its rate or its midpoint
     rates: Floats  # (rated, categories)
     knots: Floats  # see numerics.knots; empty for a scaling that needs none
     fill: Floats  # for a missing cell
@@ -57,16 +58,21 @@ class Encoder:
             feature = features[source]
             name = f"{feature.name} = {feature.categories[category]}" if category >= 0 else None
             name = f"[{name}]" if name else feature.name
-            name = f"rate({name})" if at in self.rated else name
+            if at in self.rated:
+                name = f"{'midpoint' if feature.midpoints else 'rate'}({name})"
             name = f"{scaling}({name})" if scaling in KNOTS else name
             columns.append(Column(name, self.centre[at], self.spread[at]))
         return columns
 
 
+def categorical_of(features: Sequence[Feature]) -> Categorical:
+    return {number: feature for number, feature in enumerate(features) if feature.categories}
+
+
 def fit_encoder(
-    x: Floats, y: Floats, categorical: Ints, scaling: str, categories: str
+    x: Floats, y: Floats, categorical: Categorical, scaling: str, categories: str
 ) -> tuple[Encoder, Floats]:
-    """The encoder and its own training rows, encoded. `categorical` lists feature numbers."""
+    """The encoder and its own training rows, encoded."""
     encoder = _layout(x, y, categorical, one_hot=categories == "one-hot")
     out = encoder._expand(x)
     if scaling in KNOTS:
@@ -83,28 +89,30 @@ def fit_encoder(
     return encoder, encoder._finish(out)
 
 
-def _layout(x: Floats, y: Floats, categorical: Ints, one_hot: bool) -> Encoder:
+def _layout(x: Floats, y: Floats, categorical: Categorical, one_hot: bool) -> Encoder:
     """Which columns come out. Only the categories in these rows count."""
-    widths, shown, rates = np.ones(x.shape[1], np.intp), {}, []
+    widths, shown, rates = np.ones(x.shape[1], np.intp), {}, {}
     for feature in categorical:
         known = ~np.isnan(x[:, feature])
         codes = x[known, feature].astype(np.intp)
         counts = np.bincount(codes)
-        if one_hot:
+        if midpoints := categorical[feature].midpoints:
+            rates[feature] = np.array(midpoints)
+        elif one_hot:
             seen = np.flatnonzero(counts) if len(codes) else np.zeros(1, np.intp)
             shown[feature] = seen[1:] if len(seen) == 2 else seen
             widths[feature] = len(shown[feature])
         else:
-            rates.append((np.bincount(codes, y[known]) + y.mean()) / (counts + 1))
+            rates[feature] = (np.bincount(codes, y[known]) + y.mean()) / (counts + 1)
     source = np.repeat(np.arange(x.shape[1]), widths)
     category = np.full(len(source), -1)
     for feature, seen in shown.items():
         category[source == feature] = seen
-    table = np.full((len(rates), max(map(len, rates), default=0)), y.mean())
-    for line, own in zip(table, rates, strict=True):
+    table = np.full((len(rates), max(map(len, rates.values()), default=0)), y.mean())
+    for line, own in zip(table, rates.values(), strict=True):
         line[: len(own)] = own
     none = np.empty(0)
-    rated = np.asarray(() if one_hot else categorical, np.intp)
+    rated = np.searchsorted(source, np.array(list(rates), np.intp))
     return Encoder(source, category, rated, table, none, none, none, none)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from cytodiag.arrays import Floats, Ints
 from cytodiag.data.dataset import Dataset, Feature
 from cytodiag.families.family import Batch, Candidate, Column, Family, State, places_by
-from cytodiag.fitting.encoding import Encoder, fit_encoder
+from cytodiag.fitting.encoding import Categorical, Encoder, categorical_of, fit_encoder
 from cytodiag.numerics.chi_square import best_columns, rank_columns
 
 BLOCK_ROWS = 1024  # scored at a time, which bounds the size of a distance matrix
@@ -46,7 +46,7 @@ def fit_pipelines(
     candidates: Sequence[Candidate],
     x: Floats,
     y: Floats,
-    categorical: Ints,
+    categorical: Categorical,
     seed: int,
 ) -> Iterator[tuple[list[int], Pipeline]]:
     """Fit all candidates, in batches that share work. Yields each batch's places and its fit."""
@@ -68,7 +68,7 @@ def fit_pipelines(
 
 
 def fit_pipeline(
-    family: Family, candidate: Candidate, x: Floats, y: Floats, categorical: Ints, seed: int
+    family: Family, candidate: Candidate, x: Floats, y: Floats, categorical: Categorical, seed: int
 ) -> Pipeline:
     return next(fit_pipelines(family, [candidate], x, y, categorical, seed))[1]
 
@@ -84,13 +84,10 @@ def score_candidates(
     """Fit on `train` and score `test`: (candidates, test rows)."""
     scores, held_out = np.empty((len(candidates), len(test))), dataset.x[test]
     x, y = dataset.x[train], dataset.y[train]
-    for places, pipeline in fit_pipelines(family, candidates, x, y, categorical(dataset), seed):
+    categorical = categorical_of(dataset.schema.features)
+    for places, pipeline in fit_pipelines(family, candidates, x, y, categorical, seed):
         scores[places] = pipeline.score(held_out)
     return scores
-
-
-def categorical(dataset: Dataset) -> Ints:
-    return np.flatnonzero([bool(feature.categories) for feature in dataset.schema.features])
 
 
 def _unshared(family: Family, candidate: Candidate) -> tuple[object, ...]:

@@ -7,7 +7,8 @@ import numpy as np
 from cytodiag.arrays import Floats, Ints
 from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.calibration import calibrate, temper
-from cytodiag.fitting.pipeline import Pipeline, categorical, fit_pipeline, score_candidates
+from cytodiag.fitting.encoding import categorical_of
+from cytodiag.fitting.pipeline import Pipeline, fit_pipeline, score_candidates
 from cytodiag.fitting.plan import Plan, fit_to_size
 from cytodiag.fitting.search import Search
 
@@ -46,7 +47,8 @@ def tune(search: Search, plan: Plan, dataset: Dataset) -> Tuned:
     intercepts, slopes, losses = calibrate(scores, dataset.y[plan.held_out])
     best = int(losses.round(6).argmin())
     x, y = dataset.x[plan.train], dataset.y[plan.train]
-    pipeline = fit_pipeline(family, candidates[best], x, y, categorical(dataset), seed)
+    categorical = categorical_of(dataset.schema.features)
+    pipeline = fit_pipeline(family, candidates[best], x, y, categorical, seed)
     member = Member(pipeline, float(intercepts[best]), float(slopes[best]))
     held_out = member.intercept + member.slope * scores[best]
     return Tuned(member, held_out, plan.held_out, seed, plan.approximations)

@@ -12,9 +12,9 @@ from cytodiag.data.dataset import Dataset
 from cytodiag.data.loading import load_dataset
 from cytodiag.data.options import DataOptions
 from cytodiag.families import svm
-from cytodiag.fitting.encoding import fit_encoder
+from cytodiag.fitting.encoding import categorical_of, fit_encoder
 from cytodiag.fitting.folds import Fold
-from cytodiag.fitting.pipeline import categorical, score_candidates
+from cytodiag.fitting.pipeline import score_candidates
 from cytodiag.fitting.plan import make_plan
 from cytodiag.fitting.search import Search, candidate_of
 from cytodiag.numerics.chi_square import best_columns, rank_columns
@@ -101,9 +101,8 @@ def _scoring_clusters(results: Results, lab: Lab, variant: Variant) -> tuple[flo
 
 
 def _scaled(dataset: Dataset) -> Floats:
-    return fit_encoder(dataset.x, dataset.y.astype(float), categorical(dataset), "minmax", "rate")[
-        1
-    ]
+    categorical = categorical_of(dataset.schema.features)
+    return fit_encoder(dataset.x, dataset.y.astype(float), categorical, "minmax", "rate")[1]
 
 
 def _clusters(x: Floats, k: int, seed: int) -> Ints:
