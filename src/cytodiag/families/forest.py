@@ -1,4 +1,4 @@
-"""A random forest, with best or random cuts. One forest serves every degree of smoothing."""
+"""A random forest, with best or random cuts. One forest serves every degree of shrinkage."""
 
 import numpy as np
 
@@ -47,10 +47,9 @@ def _shrink(children: Ints, plain: Floats, rows: Floats, strength: float, shrunk
 
 
 def score(state: State, x: Floats, batch: Batch) -> Floats:
-    votes = np.empty((len(batch), len(x)))
-    for place, values in enumerate(state["value"].reshape(len(batch), -1)):
-        column = np.where(state["weight"] < batch[place]["split"], LEAF, state["column"])
-        votes[place] = sum_leaves({**state, "column": column}, values, state["roots"], x)
+    column = np.where(state["weight"] < batch[0]["split"], LEAF, state["column"])
+    values = state["value"].reshape(len(batch), -1)
+    votes = sum_leaves({**state, "column": column}, values, state["roots"], x)
     return log_odds(votes, len(state["roots"]), prior=0.5)
 
 
@@ -72,6 +71,6 @@ FAMILY = Family(
         {"cuts": ["best"], "shrink": [0, 30, 100, 300]},
         {"cuts": ["random"], "leaf": [2], "shrink": [0, 10, 30, 100]},
     ],
-    shared=("split", "shrink"),
+    shared=("shrink",),
     shortcut=(4 * MOST_LEAVES, f"kept at least 1 training row in {MOST_LEAVES:,} in each leaf"),
 )

@@ -63,11 +63,10 @@ def _place_edges(ordered: Floats, edges: Floats) -> None:
 
 @checked_kernel
 def _find_bins(x: Floats, edges: Floats, codes: Ints) -> None:
+    # Counting vectorises, which makes it faster than a binary search.
     for row in range(x.shape[0]):
         for column in range(x.shape[1]):
-            low, span = 0, edges.shape[1] + 1
-            while span > 1:
-                half = span >> 1
-                low += half * (edges[column, low + half - 1] < x[row, column])
-                span -= half
-            codes[column, row] = low
+            value, below = x[row, column], 0
+            for at in range(edges.shape[1]):
+                below += edges[column, at] < value
+            codes[column, row] = below

@@ -15,11 +15,14 @@ LEAF = -1
 
 
 def sum_leaves(tree: dict[str, Any], values: Floats, roots: Ints, x: Floats) -> Floats:
-    """For each row, the sum over `roots` of the value at the leaf that it reaches."""
-    total = np.zeros(len(x))
-    x = np.ascontiguousarray(x)
-    _descend(x, tree["column"], tree["cut"], tree["children"], values, roots, total)
-    return total
+    """For each row, the sum over `roots` of the value at the leaf that it reaches.
+
+    `values` is (nodes,), or (sets, nodes) for several sums from one descent.
+    """
+    x, sets = np.ascontiguousarray(x), np.atleast_2d(values)
+    total = np.zeros((len(sets), len(x)))
+    _descend(x, tree["column"], tree["cut"], tree["children"], sets, roots, total)
+    return total.reshape(*values.shape[:-1], len(x))
 
 
 @checked_kernel
@@ -42,5 +45,6 @@ def _descend(
                     step = (column[node] != LEAF) & (child > node)
                     at[row] = child if step else node
                     moving |= step
-            for row in range(len(block)):
-                total[start + row] += values[at[row]]
+            for line in range(len(values)):
+                for row in range(len(block)):
+                    total[line, start + row] += values[line, at[row]]
