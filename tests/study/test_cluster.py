@@ -17,6 +17,7 @@ STUDY = {"models": "logistic,knn,c45", "folds": 4, "repeats": 2, "permutations":
 def cluster():
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": True}
     with LocalCluster(n_workers=0, **options) as scheduler, Client(scheduler) as client:
+        client.amm.stop()  # or Dask drops an idle worker's copy of the data, and fetches it again
         command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
         command += ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
         workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
