@@ -67,7 +67,7 @@ def test_files_of_format_version_1_keep_their_predictions(name):
     np.testing.assert_allclose(table["p_yes"], expected["p_yes"], rtol=1e-7)
     assert table["decision"].fillna("").tolist() == expected["decision"].fillna("").tolist()
     assert table["uncertain"].tolist() == expected["uncertain"].tolist()
-    assert name in str(model)
+    assert name.removesuffix("-bands") in str(model)
 
 
 def test_a_damaged_or_foreign_file_gets_a_clear_error(model):

@@ -14,9 +14,6 @@ from cytodiag.numerics.growing import Rules, grow_trees
 from cytodiag.numerics.logodds import log_odds
 from cytodiag.numerics.trees import sum_leaves
 
-# Columns can be added up only once they are on one scale.
-SEARCHED = {"trees": [25, 50, 100, 200], "pairs": [60], "scaling": ["clipped"]}
-
 
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
     given = batch[0]
@@ -74,11 +71,17 @@ FAMILY = Family(
         "columns": positive(0.3, most=1),
         "pairs": count(0, least=0, most=1000),
         "bins": count(32, least=2, most=MOST_BINS),
-        "scaling": scaling("none"),
+        "scaling": scaling("clipped"),  # the columns of a pair must be on one scale
     },
     grid=[
-        {"depth": [1], "rate": [0.07], "columns": [0.15], **SEARCHED},
-        {"depth": [3], "columns": [0.1], **SEARCHED},
+        {
+            "depth": [1],
+            "rate": [0.07],
+            "columns": [0.15],
+            "pairs": [60],
+            "trees": [25, 50, 100, 200],
+        },
+        {"depth": [3], "columns": [0.1], "pairs": [60], "trees": [25, 50, 100, 200]},
     ],
     shared=("trees",),
 )
