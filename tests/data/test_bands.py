@@ -71,6 +71,11 @@ def test_the_equation_says_what_stands_for_a_band(banded):
     assert "* midpoint(age)" in str(cytodiag.train(banded, model="logistic", folds=2))
 
 
+def test_bands_count_as_one_parameter_for_the_sample_size(banded):
+    summary = cytodiag.compare(banded, models="logistic", folds=2).summary
+    assert summary["sample_size"]["parameters"] == 4  # age, size and two for smoker
+
+
 def test_the_estimators_read_bands_as_the_commands_do(banded):
     x, y = banded[["smoker", "age"]], banded["diagnosis"]
     numbers = x.assign(age=x["age"].map(MIDDLES))

@@ -161,7 +161,10 @@ def _permutation(observed: float, permuted: tuple[float, ...]) -> Summary | None
 
 
 def _sample_size(dataset: Dataset, risk: Floats) -> Summary:
-    parameters = sum(max(len(feature.categories) - 1, 1) for feature in dataset.schema.features)
+    parameters = sum(
+        1 if feature.midpoints else max(len(feature.categories) - 1, 1)
+        for feature in dataset.schema.features
+    )
     prevalence = float(dataset.y.mean())
     r2 = sample_size.anticipated_r2(prevalence, log_loss(dataset.y, risk))
     required = sample_size.required_patients(parameters, prevalence, r2)
