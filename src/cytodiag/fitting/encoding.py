@@ -93,12 +93,13 @@ def _layout(x: Floats, y: Floats, categorical: Categorical, one_hot: bool) -> En
     """Which columns come out. Only the categories in these rows count."""
     widths, shown, rates = np.ones(x.shape[1], np.intp), {}, {}
     for feature in categorical:
+        if midpoints := categorical[feature].midpoints:
+            rates[feature] = np.array(midpoints)
+            continue
         known = ~np.isnan(x[:, feature])
         codes = x[known, feature].astype(np.intp)
         counts = np.bincount(codes)
-        if midpoints := categorical[feature].midpoints:
-            rates[feature] = np.array(midpoints)
-        elif one_hot:
+        if one_hot:
             seen = np.flatnonzero(counts) if len(codes) else np.zeros(1, np.intp)
             shown[feature] = seen[1:] if len(seen) == 2 else seen
             widths[feature] = len(shown[feature])
