@@ -36,10 +36,10 @@ def seconds(call, *arguments):
     return time.perf_counter() - start
 
 
-def rows(pairs=PAIRS):
+def rows():
     x, new = cohort(600, 20), cohort(1_000_000, 20, seed=1).drop(columns="outcome")
     y, plain = x.pop("outcome"), new.to_numpy()  # arrays are scikit-learn's fastest route
-    for name, (settings, rival) in pairs.items():
+    for name, (settings, rival) in PAIRS.items():
         ours = cytodiag.train(x, y, model=name, config={name: settings})
         with warnings.catch_warnings(action="ignore"):
             theirs = pipeline(rival, plain).fit(x.to_numpy(), y)
