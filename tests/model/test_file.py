@@ -92,14 +92,47 @@ def test_a_damaged_or_foreign_file_gets_a_clear_error(model):
             cytodiag.load(content)
 
 
-def test_a_file_whose_parts_do_not_fit_is_refused_though_its_checksum_holds(model):
-    (first, *others), state = model.model.classifier.members, {"intercept": np.zeros((1, 1))}
-    for weights in np.ones((1, 3)), np.full((1, 30), np.nan):
-        pipeline = replace(first.pipeline, state=state | {"weights": weights})
-        members = (replace(first, pipeline=pipeline), *others)
-        wrong = replace(model.model, classifier=replace(model.model.classifier, members=members))
-        with pytest.raises(InputError, match="damaged"):
-            cytodiag.load(model_bytes(wrong))
+def saved_with(model, family, name, change):
+    """The file of a model in which one array of one family's state is another."""
+
+    def changed(member):
+        if member.pipeline.family.name != family:
+            return member
+        state = member.pipeline.state | {name: change(member.pipeline.state[name])}
+        return replace(member, pipeline=replace(member.pipeline, state=state))
+
+    classifier = model.model.classifier
+    classifier = replace(classifier, members=tuple(map(changed, classifier.members)))
+    return model_bytes(replace(model.model, classifier=classifier))
+
+
+@pytest.mark.parametrize("weights", [np.ones((1, 3)), np.full((1, 30), np.nan)])
+def test_a_file_whose_parts_do_not_fit_is_refused_though_its_checksum_holds(model, weights):
+    with pytest.raises(InputError, match="damaged"):
+        cytodiag.load(saved_with(model, "logistic", "weights", lambda _: weights))
+
+
+@pytest.mark.parametrize("family", ["forest", "boosting"])
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("children", lambda children: children + 1),  # the last one no longer exists
+        ("children", np.zeros_like),  # a loop
+        ("children", np.negative),
+        ("children", lambda children: children + 0.5),
+        ("children", lambda children: children[:, :1]),
+        ("column", lambda column: np.where(column == column.max(), 1000, column)),
+        ("column", lambda column: np.where(column == column.max(), -2, column)),
+        ("cut", lambda cut: cut[:-1]),
+        ("value", lambda value: value[..., :-1]),
+        ("roots", lambda roots: roots - 1),
+        ("roots", lambda roots: roots + 10**6),
+        ("roots", lambda roots: roots[:, None]),
+    ],
+)
+def test_broken_trees_are_refused_even_where_no_row_has_gone_yet(model, family, name, change):
+    with pytest.raises(InputError, match="damaged"):
+        cytodiag.load(saved_with(model, family, name, change))
 
 
 def test_a_newer_file_asks_for_an_upgrade(model):

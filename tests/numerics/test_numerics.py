@@ -19,7 +19,7 @@ from cytodiag.numerics.growing import Rules, grow_trees
 from cytodiag.numerics.kmeans import kmeans, nearest_centre
 from cytodiag.numerics.logodds import expit, log_loss
 from cytodiag.numerics.svm_dual.path import TOLERANCE, solve_path
-from cytodiag.numerics.trees import sum_leaves
+from cytodiag.numerics.trees import LEAF, sum_leaves
 
 
 @pytest.fixture
@@ -148,3 +148,20 @@ def test_log_odds_functions_agree_with_scipy_without_overflow():
     score = np.array([-1e9, -30, -1, 0, 2, 1e9])
     assert_allclose(expit(score), special.expit(score), atol=1e-300)
     assert_allclose(log_loss(score[:, None], np.ones(1)), -special.log_expit(score))
+
+
+def test_many_trees_sum_as_a_plain_walk_does(rng):
+    x = rng.normal(size=(300, 4))  # more rows than step down together, and no multiple of that
+    y = 1.0 * (x[:, 0] * x[:, 1] + rng.normal(size=300) > 0)
+    trees = grow_trees(x, y, 32, Rules(5, 64, 2, 1.0, 0.0, True, 1.0, 0.0, 0.0), seed=0)
+    x[::7, 1], x[::11, 2] = np.nan, np.inf
+    values = rng.normal(size=(2, len(trees["cut"])))
+    roots = np.append(trees["roots"], len(trees["cut"]) - 1)  # the last node is a leaf
+
+    def leaf(node, row):
+        while (column := trees["column"][node]) != LEAF:
+            node = trees["children"][node, int(row[column] > trees["cut"][node])]
+        return node
+
+    expected = [sum(values[:, leaf(root, row)] for root in roots) for row in x]
+    assert_array_equal(sum_leaves(trees, values, roots, x).T, expected)

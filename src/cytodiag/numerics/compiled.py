@@ -12,6 +12,8 @@ _INNER: dict[str, Any] = _FAST | {"no_cpython_wrapper": True, "no_cfunc_wrapper"
 kernel = njit(cache=True, nogil=True, **_FAST)
 # For kernels that follow indices from a model file, which may be anything, or that meet NaN.
 checked_kernel = njit(cache=True, nogil=True, boundscheck=True)
+# For the same, once the caller has checked every index.
+exact_kernel = njit(cache=True, nogil=True)
 # For functions that only kernels may call; the small ones are inlined.
 subroutine = njit(**_INNER)
 inlined = njit(forceinline=True, **_INNER)

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from cytodiag.arrays import Floats, Ints
-from cytodiag.numerics.compiled import checked_kernel
+from cytodiag.numerics.compiled import exact_kernel
 
 LEAF = -1
+BLOCK = 128  # rows that step down together, so that one's wait for memory hides another's
 
 
 def sum_leaves(tree: dict[str, Any], values: Floats, roots: Ints, x: Floats) -> Floats:
@@ -19,32 +20,58 @@ def sum_leaves(tree: dict[str, Any], values: Floats, roots: Ints, x: Floats) -> 
 
     `values` is (nodes,), or (sets, nodes) for several sums from one descent.
     """
-    x, sets = np.ascontiguousarray(x), np.atleast_2d(values)
+    x, sets, cut = np.ascontiguousarray(x), np.atleast_2d(values), tree["cut"]
+    column, children, roots = (
+        indices.astype(np.int32, casting="same_kind", copy=False)
+        for indices in (tree["column"], tree["children"], roots)
+    )
+    # A model file may hold anything. Checking it here takes half the time of checking each step.
+    if not (
+        roots.ndim == 1
+        and column.shape == cut.shape == sets.shape[1:] == (len(column),)
+        and children.shape == (len(column), 2)
+        and _stays_inside(column, children.ravel(), roots, x.shape[1])
+    ):
+        raise ValueError("the arrays do not form trees")
     total = np.zeros((len(sets), len(x)))
-    _descend(x, tree["column"], tree["cut"], tree["children"], sets, roots, total)
+    _descend(x, column, cut, children, sets, roots, total)
     return total.reshape(*values.shape[:-1], len(x))
 
 
-@checked_kernel
+@exact_kernel
+def _stays_inside(column: Ints, children: Ints, roots: Ints, columns: int) -> bool:
+    """Whether every descent ends at a leaf, and reads only nodes and columns that exist."""
+    sound, nodes = True, len(column)
+    for root in roots:
+        sound &= 0 <= root < nodes
+    for node in range(nodes):
+        first, second, used = children[2 * node], children[2 * node + 1], column[node]
+        leads_on = (node < min(first, second)) & (max(first, second) < nodes)
+        sound &= (used == LEAF) | (leads_on & (used >= 0) & (used < columns))
+    return sound
+
+
+@exact_kernel
 def _descend(
     x: Floats, column: Ints, cut: Floats, children: Ints, values: Floats, roots: Ints, total: Floats
 ) -> None:
-    # A block of rows steps down together, so that one row's wait for memory hides another's.
-    at = np.empty(32, np.uint32)
-    for start in range(0, len(x), len(at)):
-        block = x[start : start + len(at)]
+    at, moving = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
+    for start in range(0, len(x), BLOCK):
+        block = x[start : start + BLOCK]
         for root in roots:
-            at[:] = root
-            moving = True
-            while moving:
-                moving = False
-                for row in range(len(block)):
+            for row in range(len(block)):
+                at[row], moving[row] = root, row
+            left = np.uint64(0 if column[root] == LEAF else len(block))
+            while left:
+                kept = np.uint64(0)
+                for place in range(left):
+                    row = moving[kept] = moving[place]
                     node = at[row]
-                    side = block[row, np.uint32(max(column[node], 0))] > cut[node]
-                    child = np.uint32(children[node, np.uint32(side)])
-                    step = (column[node] != LEAF) & (child > node)
-                    at[row] = child if step else node
-                    moving |= step
+                    side = block[row, np.uint32(column[node])] > cut[node]
+                    at[row] = child = np.uint32(children[node, np.uint32(side)])
+                    kept += np.uint64(column[child] != LEAF)
+                left = kept
             for line in range(len(values)):
+                sums = total[line, start:]
                 for row in range(len(block)):
-                    total[line, start + row] += values[line, at[row]]
+                    sums[row] += values[line, at[row]]
