@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cytodiag.arrays import Floats
+from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Dataset, Feature
 
 TAIL = 0.001  # left out of the usual range at each end, since large tables hold typing errors
@@ -52,8 +52,14 @@ def profile_of(dataset: Dataset) -> Profile:
 
 def blank_shares(x: Floats, missing: Floats) -> Floats:
     """How much of each row is blank. A column that training rows often lacked counts for less."""
-    rows, columns = np.divmod(np.flatnonzero(np.isnan(x)), x.shape[1])
+    rows, columns = places_of(np.isnan(x))
     return (np.bincount(rows, 1 - missing[columns], len(x)) / (1 - missing).sum()).round(9)
+
+
+def places_of(cells: Bools) -> tuple[Ints, Ints]:
+    """Rows and columns, as from np.nonzero but several times as fast."""
+    columns, rows = np.divmod(np.flatnonzero(cells.T), len(cells))
+    return rows, columns
 
 
 def _shares(feature: Feature, codes: Floats) -> list[float]:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Schema
 from cytodiag.errors import listing
-from cytodiag.model.profile import Profile, blank_shares
+from cytodiag.model.profile import Profile, blank_shares, places_of
 
 REACH = 3  # a value is wild this many training ranges beyond the range
 WILD_SHARE = 0.01  # of a wide table's columns may be wild, as some always are by chance
@@ -25,16 +26,15 @@ class Screening:
     def refused(self) -> Bools:
         return self.blank | self.wild
 
-    def flags(self, names: list[str]) -> np.ndarray:
+    def flags(self, names: list[str]) -> pd.api.extensions.ExtensionArray:
         """Each row's doubts in words. Rows with the same doubts share one text."""
-        flags = np.full(len(self.doubts), "", object)
-        texts: dict[bytes, str] = {}
-        for row in np.flatnonzero(self.doubts.any(axis=1)).tolist():
-            key = self.doubts[row].tobytes()
-            if key not in texts:
-                texts[key] = self._describe(row, names)
-            flags[row] = texts[key]
-        return flags
+        rows = np.flatnonzero(self.doubts.any(axis=1))
+        patterns = self.doubts[rows].view(f"V{len(names)}").ravel()
+        _, firsts, places = np.unique(patterns, return_index=True, return_inverse=True)
+        codes = np.zeros(len(self.doubts), np.intp)
+        codes[rows] = places + 1
+        texts = ["", *(self._describe(row, names) for row in rows[firsts])]
+        return pd.array(texts, "str").take(codes)
 
     def _describe(self, row: int, names: list[str]) -> str:
         parts = ["refused: mostly blank"] if self.blank[row] else []
@@ -50,7 +50,7 @@ def screen(
 ) -> Screening:
     doubts = np.zeros(x.shape, np.int8)
     # Few cells are in doubt, so the finer checks look at those alone.
-    rows, columns = np.nonzero(~((x >= profile.usual_low) & (x <= profile.usual_high)))
+    rows, columns = places_of(~((x >= profile.usual_low) & (x <= profile.usual_high)))
     values = x[rows, columns]
     numeric = np.array([not feature.categories for feature in schema.features])[columns]
     missing = np.isnan(values)
