@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 from numpy.testing import assert_allclose
 
@@ -65,6 +66,25 @@ def test_a_saved_model_treats_bands_as_their_middles(banded, name, tmp_path):
     cytodiag.train(banded, model=name, folds=2).save(tmp_path / "model")
     expected = cytodiag.train(numbers, model=name, folds=2).predict(numbers)
     assert_allclose(cytodiag.load(tmp_path / "model").predict(banded)["p_M"], expected["p_M"])
+
+
+def test_features_and_subgroups_list_bands_from_the_lowest(banded):
+    banded.loc[:4, "age"] = None
+    dataset = load_dataset(banded, None, DataOptions.of(by="age"))
+    assert dataset.schema.features[0].categories == tuple(MIDDLES)
+    assert dataset.subgroups.labels == (*MIDDLES, "(blank)")
+    places = banded["age"].map({label: at for at, label in enumerate(MIDDLES)})
+    assert_allclose(dataset.x[:, 0], places)
+    assert_allclose(dataset.subgroups.codes, places.fillna(len(MIDDLES)))
+
+
+def test_bands_that_label_codes_keep_their_codes(banded, tmp_path):
+    coded = banded.assign(age=banded["age"].map(MIDDLES))
+    labels = {"age": {code: label for label, code in MIDDLES.items()}}
+    pyreadstat.write_sav(coded, tmp_path / "cohort.sav", variable_value_labels=labels)
+    model = cytodiag.train(tmp_path / "cohort.sav", model="logistic", folds=2)
+    assert model.model.schema.features[0].categories == tuple(MIDDLES)
+    assert_allclose(model.predict(coded)["p_M"], model.predict(banded)["p_M"])
 
 
 def test_the_equation_says_what_stands_for_a_band(banded):

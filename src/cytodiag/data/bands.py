@@ -11,7 +11,7 @@ import numpy as np
 from cytodiag.data.notes import Notes
 from cytodiag.errors import listing
 from cytodiag.tables.cells import key
-from cytodiag.tables.table import Column, Table
+from cytodiag.tables.table import Column, Levels, Table
 
 # 1,000 and 1.000 can each be read in two ways, so neither makes a band.
 _NUMBER = r"(?![1-9]\d{0,2}[.,]\d{3}(?!\d))-?\d{1,15}(?:[.,]\d{1,15})?"
@@ -56,6 +56,16 @@ def midpoints(labels: Sequence[str]) -> tuple[float, ...]:
     closed = np.nan_to_num([band[:2] for band in bands], neginf=least, posinf=most)
     middles = closed.mean(axis=1).tolist()
     return tuple(middles) if len(set(middles)) == len(middles) else ()
+
+
+def rising(levels: Levels) -> Levels:
+    """Bands from the lowest to the highest, since as text "<20" comes after "20-50"."""
+    labels, places, codes = levels
+    if not (middles := midpoints(labels)):
+        return levels
+    order = np.argsort(middles)
+    moved = np.append(np.argsort(order), -1)[places]
+    return Levels(tuple(labels[i] for i in order), moved, codes and tuple(codes[i] for i in order))
 
 
 def warn_of_broken_bands(table: Table, column: Column, notes: Notes) -> None:

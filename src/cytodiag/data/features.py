@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats, Ints
-from cytodiag.data.bands import midpoints, warn_of_broken_bands
+from cytodiag.data.bands import midpoints, rising, warn_of_broken_bands
 from cytodiag.data.dataset import Feature
 from cytodiag.data.kinds import Kind, describe_strays, kind_of
 from cytodiag.data.leaks import LeakTest, is_follow_up, marks_splits, nearly_copies
@@ -126,7 +126,7 @@ def _categories(column: Column) -> Encoded:
             f"Column {column.name!r} has {column.distinct:,} different values; the limit for "
             f"categories is {_MOST_CATEGORIES:,}."
         )
-    labels, index, codes = column.levels
+    labels, index, codes = rising(column.levels)
     feature = Feature(column.name, labels, column.missing, codes)
     return Encoded(feature, np.where(index < 0, np.nan, index))
 

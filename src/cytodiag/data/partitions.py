@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from cytodiag.arrays import Floats, Ints
+from cytodiag.data.bands import rising
 from cytodiag.data.dataset import Partition
 from cytodiag.errors import InputError
 from cytodiag.tables.table import Column, Table
@@ -32,7 +33,7 @@ def read_subgroups(column: Column) -> Partition:
     elif column.distinct > 1000 or len(column.levels.labels) > _MOST_SUBGROUPS:
         raise InputError(f"--by {column.name!r} would make over {_MOST_SUBGROUPS} subgroups.")
     else:
-        labels, index, _ = column.levels
+        labels, index, _ = rising(column.levels)
     if index.min() < 0:
         labels, index = (*labels, "(blank)"), np.where(index < 0, len(labels), index)
     return Partition(column.name, labels, index)
