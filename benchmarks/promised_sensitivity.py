@@ -2,7 +2,7 @@
 
     python3 run.py benchmark promised_sensitivity [RUNS]
 
-Each run trains on a new cohort. The truth is the model's sensitivity among 20,000 new rows.
+Each run trains on a new cohort. The truth is how the model does on 20,000 new rows.
 """
 
 import sys
@@ -16,8 +16,9 @@ from timing import show
 from cytodiag.estimators import DiagnosticClassifier
 
 FEATURES = 10
-# The model, its training patients (about half are positive), and each patient's rows.
+# The model, its training patients (about 38% are positive), and each patient's rows.
 SCENARIOS = (
+    ("auto", 30, 1),
     ("auto", 60, 1),
     ("auto", 150, 1),
     ("auto", 500, 1),
@@ -33,19 +34,21 @@ def one_run(model, patients, visits, seed):
     x = cohort(patients, FEATURES, seed=seed + 1).loc[np.repeat(np.arange(patients), visits)]
     fitted = DiagnosticClassifier(model=model, random_state=seed, refuse=False)
     fitted.fit(x.drop(columns="outcome"), x["outcome"], groups=x.index)
-    new = cohort(20_000, FEATURES).query("outcome == 1").drop(columns="outcome")
-    return fitted.supported_sensitivity_, fitted.predict(new).mean()
+    new = cohort(20_000, FEATURES)
+    positive, called = new.pop("outcome") == 1, fitted.predict(new)
+    return fitted.supported_sensitivity_, called[positive].mean(), 1 - called[~positive].mean()
 
 
 def rows(runs):
     with ProcessPoolExecutor() as pool:
         for scenario in SCENARIOS:
-            promised, true = np.array(list(pool.map(partial(one_run, *scenario), range(runs)))).T
-            shares = promised.mean(), true.mean(), np.mean(true >= promised)
+            results = list(pool.map(partial(one_run, *scenario), range(runs)))
+            promised, true, specificity = np.array(results).T
+            shares = promised.mean(), true.mean(), np.mean(true >= promised), specificity.mean()
             yield *scenario, *(f"{share:.1%}" for share in shares)
 
 
 if __name__ == "__main__":
-    runs = int(sys.argv[1]) if sys.argv[1:] else 200
-    header = ["Model", "Patients", "Rows each", "Promised", "True, mean", "Promise kept"]
+    runs = int(sys.argv[1]) if sys.argv[1:] else 1000
+    header = ["Model", "Patients", "Rows each", "Promised", "True, mean", "Kept", "Specificity"]
     show(f"Aiming for 95% sensitivity, {runs} runs each", header, rows(runs))

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from scipy.special import expit
 
-from cytodiag.model.threshold import neyman_pearson, one_row_each
+from cytodiag.estimators import DiagnosticClassifier
+from cytodiag.model.threshold import choose_threshold, neyman_pearson, one_row_each
 
 
 @pytest.mark.parametrize(("sensitivity", "cases"), [(0.95, 59), (0.98, 149), (0.99, 299)])
@@ -18,6 +20,22 @@ def test_the_supported_sensitivity_is_reached_95_times_in_100(cases):
     draws = np.random.default_rng(0).random((4000, cases))
     cuts, supported = np.array([neyman_pearson(risks, 0.95) for risks in draws]).T
     assert 0.94 < np.mean(1 - cuts >= supported) < 0.98
+
+
+@pytest.mark.parametrize(("cases", "margin"), [(10, 0.8), (1000, 0.008)])
+def test_the_margin_below_the_cut_fades_with_more_cases(cases, margin):
+    threshold, _ = choose_threshold(np.resize([-1.0, 3.0], cases), 0.95)
+    assert threshold == pytest.approx(expit(-1 - margin))
+
+
+def test_a_model_tuned_on_few_patients_keeps_its_promise():
+    rng, kept = np.random.default_rng(0), []
+    y, new = np.arange(30) % 2, rng.normal(0.5, size=(2000, 6))
+    for _ in range(500):
+        x = rng.normal(0.5 * y[:, None], size=(30, 6))
+        model = DiagnosticClassifier(model="logistic", refuse=False).fit(x, y)
+        kept.append(model.predict(new).mean() >= model.supported_sensitivity_)
+    assert np.mean(kept) >= 0.94
 
 
 def test_a_patient_counts_once():

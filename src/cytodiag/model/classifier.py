@@ -9,8 +9,7 @@ from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.tuning import Member, Tuned
 from cytodiag.model.blend import blend
-from cytodiag.model.threshold import neyman_pearson, one_row_each
-from cytodiag.numerics.logodds import expit
+from cytodiag.model.threshold import choose_threshold, one_row_each
 
 # A risk this far below the threshold still counts as reaching it. Rounding differs between a batch
 # and a single row, and the threshold can be the very risk that a tree's leaf gives.
@@ -53,9 +52,9 @@ def assemble(
     weights, intercept = np.ones(1), 0.0
     if len(tuned) > 1:
         weights, intercept = blend(log_odds, y, len(rows) / len(np.unique(patients)))
-    positive_risks = expit(intercept + weights @ log_odds[:, y])
+    positives = intercept + weights @ log_odds[:, y]
     independent = one_row_each(patients[y], tuned[0].seed)
-    threshold, supported = neyman_pearson(positive_risks[independent], sensitivity)
+    threshold, supported = choose_threshold(positives[independent], sensitivity)
     members = tuple(one.member for one in tuned)
     return Classifier(
         members, tuple(weights.tolist()), intercept, threshold, sensitivity, supported, uncertain

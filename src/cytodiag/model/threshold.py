@@ -4,18 +4,30 @@ import numpy as np
 from scipy.special import bdtr
 
 from cytodiag.arrays import Floats, Ints
+from cytodiag.numerics.logodds import expit
 
 RISK = 0.05  # of the true sensitivity falling short
+MARGIN = 4  # standard deviations of the cases' log odds, over their number
 
 
-def neyman_pearson(risks: Floats, sensitivity: float) -> tuple[float, float]:
-    """From independent held-out risks of positive cases: the cut and the sensitivity it supports.
+def choose_threshold(log_odds: Floats, sensitivity: float) -> tuple[float, float]:
+    """From the inner fits' log odds of positive cases: a risk, and the sensitivity it supports.
 
-    With too few cases for `sensitivity` the cut is the lowest risk, which supports less.
+    The cut is lowered a little, since the same cases chose the settings, which flatters them, and
+    the final fit spreads its scores wider than the inner ones. Both effects fade with more cases.
     """
-    cases = len(risks)
+    cut, supported = neyman_pearson(log_odds, sensitivity)
+    return float(expit(cut - MARGIN * log_odds.std() / len(log_odds))), supported
+
+
+def neyman_pearson(scores: Floats, sensitivity: float) -> tuple[float, float]:
+    """From independent held-out scores of positive cases: the cut and the sensitivity it supports.
+
+    With too few cases for `sensitivity` the cut is the lowest score, which supports less.
+    """
+    cases = len(scores)
     rank = int((bdtr(np.arange(cases), cases, 1 - sensitivity) <= RISK).sum())
-    cut = float(np.sort(risks)[max(rank, 1) - 1])
+    cut = float(np.sort(scores)[max(rank, 1) - 1])
     return cut, sensitivity if rank else RISK ** (1 / cases)
 
 
