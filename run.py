@@ -33,7 +33,7 @@ def main(arguments):
         checks = ("ruff", "check"), ("ruff", "format", "--check"), ("mypy",)
         return max([python("-m", *check, folder=ROOT) for check in checks])
     if task == "benchmark":
-        install("dev")
+        install("benchmarks")
         return python(str(ROOT / "benchmarks" / f"{rest[0] if rest else 'speed'}.py"), *rest[1:])
     clustered = any(argument.startswith("--scheduler") for argument in arguments)
     install("web" if task == "serve" else "dask" if clustered else "")
