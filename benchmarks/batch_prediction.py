@@ -1,6 +1,6 @@
 """A million rows through a trained model, and through scikit-learn's with the same settings."""
 
-import time
+import timeit
 import tracemalloc
 import warnings
 
@@ -31,9 +31,8 @@ PAIRS = {
 
 
 def seconds(call, *arguments):
-    start = time.perf_counter()
-    call(*arguments)
-    return time.perf_counter() - start
+    """The best of three: single times of the cheap models vary threefold."""
+    return min(timeit.repeat(lambda: call(*arguments), number=1, repeat=3))
 
 
 def rows():
