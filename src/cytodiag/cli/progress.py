@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-COMPILING = "First run: compiling the numerical kernels, about 10 s in all. They are kept."
+COMPILING = "Compiling the numerical kernels, about 10 s in all. They are kept if the disk allows."
 
 
 @contextmanager

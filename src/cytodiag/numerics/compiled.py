@@ -1,19 +1,33 @@
 """How inner loops are compiled, and two helpers that let them use vector instructions."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 from numba import njit
 
+from cytodiag.numerics.kernel_cache import KernelCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 _FAST: dict[str, Any] = {"fastmath": True, "error_model": "numpy"}
 _INNER: dict[str, Any] = _FAST | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
+
+def _cached(**options: Any) -> Callable[[Function], Function]:
+    def decorate(function: Function) -> Function:
+        dispatcher: Any = njit(nogil=True, **options)(function)
+        dispatcher._cache = KernelCache(function)  # as cache=True does with Numba's own
+        return dispatcher
+
+    return decorate
+
+
 # Kernels release the GIL, so threads run them side by side, and are compiled once for each install.
-kernel = njit(cache=True, nogil=True, **_FAST)
+kernel = _cached(**_FAST)
 # For kernels that follow indices from a model file, which may be anything, or that meet NaN.
-checked_kernel = njit(cache=True, nogil=True, boundscheck=True)
+checked_kernel = _cached(boundscheck=True)
 # For the same, once the caller has checked every index.
-exact_kernel = njit(cache=True, nogil=True)
+exact_kernel = _cached()
 # For functions that only kernels may call; the small ones are inlined.
 subroutine = njit(**_INNER)
 inlined = njit(forceinline=True, **_INNER)
