@@ -1,10 +1,10 @@
 """Writing files so that a failure never leaves an earlier one half overwritten."""
 
 import os
-import uuid
 from collections.abc import Iterable
 from pathlib import Path
 
+from cytodiag.drafts import drafted, flush_folder, make_folder, remove_drafts, termination_deferred
 from cytodiag.errors import InputError
 
 
@@ -24,19 +24,15 @@ def check_file(path: str | os.PathLike[str], inputs: Iterable[str | None] = ()) 
 
 
 def write_file(path: str | os.PathLike[str], content: bytes) -> None:
-    """Put `content` at `path` in one step."""
+    """Put `content` at `path` in one step, and flush it to disk."""
     check_file(path)
     target = Path(path).resolve()  # a link keeps pointing at the file
-    draft = target.with_name(f".cytodiag-draft-{uuid.uuid4().hex}")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content)
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        make_folder(target.parent)
+        remove_drafts(target.parent, target)
+        with termination_deferred(), drafted(target, content) as publish:
+            publish()
+            flush_folder(target.parent)
     except OSError as error:
         raise _unwritable(Path(path), error) from error
 

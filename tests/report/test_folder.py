@@ -1,5 +1,7 @@
 import errno
-from pathlib import Path
+import itertools
+import os
+from contextlib import suppress
 
 import pytest
 
@@ -34,24 +36,31 @@ def test_an_edited_or_foreign_file_is_never_replaced(tmp_path, name):
 
 
 @pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space"), KeyboardInterrupt()])
-@pytest.mark.parametrize(
-    ("method", "step"), [("write_bytes", 2), *(("rename", step) for step in range(6))]
-)
-def test_a_failure_at_any_step_leaves_the_earlier_run(tmp_path, monkeypatch, failure, method, step):
-    write_folder(tmp_path, OLD, "compare")
-    original, calls = getattr(Path, method), iter(range(100))
+@pytest.mark.parametrize("named", [False, True])
+def test_a_failure_at_any_step_leaves_the_earlier_run(tmp_path, monkeypatch, failure, named):
+    if named:
+        monkeypatch.setattr("cytodiag.drafts._open_unnamed", lambda folder: None)
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
 
-    def failing(*arguments):
-        if next(calls) == step:
-            raise failure
-        return original(*arguments)
+    def failing(original, calls):
+        def call(*arguments, **options):
+            if next(calls) == 0:
+                raise failure
+            return original(*arguments, **options)
 
-    monkeypatch.setattr(Path, method, failing)
-    with pytest.raises((InputError, KeyboardInterrupt)):
-        write_folder(tmp_path, NEW, "compare")
-    assert contents(tmp_path) == OLD
-    write_folder(tmp_path, NEW, "compare")
-    assert contents(tmp_path) == NEW
+        return call
+
+    for step in itertools.count():
+        write_folder(tmp_path, OLD, "compare")
+        calls = itertools.count(step, -1)
+        with monkeypatch.context() as patch, suppress(InputError, KeyboardInterrupt):
+            for name in ("fsync", "link", "replace", "unlink"):
+                patch.setattr(os, name, failing(getattr(os, name), calls))
+            write_folder(tmp_path, NEW, "compare")
+        if (left := contents(tmp_path)) != OLD:
+            break
+    assert step > 10
+    assert left == NEW
 
 
 def test_the_list_of_checksums_cannot_reach_outside_the_folder(tmp_path):

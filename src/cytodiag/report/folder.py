@@ -7,14 +7,19 @@ edited since counts as the user's. The list opens with the command that wrote th
 import hashlib
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from cytodiag.drafts import drafted, flush_folder, make_folder, remove_drafts, termination_deferred
 from cytodiag.errors import InputError, listing
+from cytodiag.files import write_file
 
 CHECKSUMS = ".cytodiag-files"
+INCOMPLETE = "INCOMPLETE-run-cytodiag-again"  # an empty file, there while a run is not whole
+# The list comes first, to cover whatever is there, and the files that stand for a run come last.
+_ARRIVAL = {CHECKSUMS: -1, "report.html": 1, "results.json": 2}
 USUAL_NAMES = (
     "report.html",
     "results.json",
@@ -49,14 +54,11 @@ def write_folder(path: str | os.PathLike[str], files: Mapping[str, bytes], comma
     checksums = "".join(f"{_entry(name, content)}\n" for name, content in files.items())
     files = {CHECKSUMS: f"{command}\n{checksums}".encode(), **files}
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".cytodiag-draft-") as temporary:
-            draft = Path(temporary)
-            for name, content in files.items():
-                (draft / name).write_bytes(content)
-            # The old files leave before the new ones come, so even a killed process mixes nothing.
-            leaving = [(old, draft / f"{old.name}.old") for old in _replaceable(folder, files)]
-            _move_all(leaving + [(draft / name, folder / name) for name in files])
+        make_folder(folder)
+        remove_drafts(folder)
+        with termination_deferred(), ExitStack() as drafts:
+            new = {n: drafts.enter_context(drafted(folder / n, files[n])) for n in _in_order(files)}
+            _swap(folder, _replaceable(folder, files), new)
     except OSError as error:
         raise _unwritable(folder, error) from error
 
@@ -76,8 +78,8 @@ def _check_command(folder: Path, command: str) -> None:
         )
 
 
-def _replaceable(folder: Path, names: Iterable[str]) -> list[Path]:
-    """The earlier run's files, with their list last. Refuses if a user's file is in the way."""
+def _replaceable(folder: Path, names: Iterable[str]) -> list[str]:
+    """The earlier run's files and their list. Refuses if a user's file is in the way."""
     record, entries = folder / CHECKSUMS, _record(folder)[1:]
     listed = {entry.partition("  ")[2] for entry in entries}
     patterns = [name.lower() for name in names]  # some file systems ignore case
@@ -97,20 +99,46 @@ def _replaceable(folder: Path, names: Iterable[str]) -> list[Path]:
             f"Writing to {folder} would replace files that cytodiag did not write, or that were "
             f"edited since: {listing(foreign)}. Move them, or choose another folder."
         )
-    return [*affected, record] if record.exists() else affected
+    return [file.name for file in (*affected, record) if file.exists()]
 
 
-def _move_all(moves: list[tuple[Path, Path]]) -> None:
-    with ExitStack() as undo:
-        for source, target in moves:
-            undo.callback(_move_back, target, source)
-            source.rename(target)
-        undo.pop_all()
+def _swap(folder: Path, old: list[str], new: Mapping[str, Callable[[], object]]) -> None:
+    """All old files leave before a new one comes, so even a killed process mixes nothing.
+
+    To undo a failure the old files are kept in memory, where a kill leaves no copy.
+    """
+    marker = folder / INCOMPLETE
+    was_whole = not marker.exists()
+    kept = {name: (folder / name).read_bytes() for name in _in_order(old)}
+    arrived = []
+    try:
+        marker.touch()
+        _remove(folder, list(kept))
+        for name, publish in new.items():
+            arrived.append(name)
+            publish()
+        _remove(folder, [INCOMPLETE])
+    except BaseException:
+        marker.touch()
+        _remove(folder, arrived)
+        for name, content in kept.items():
+            if not (folder / name).exists():
+                write_file(folder / name, content)
+        if was_whole:
+            _remove(folder, [INCOMPLETE])
+        raise
 
 
-def _move_back(target: Path, source: Path) -> None:
-    if not os.path.lexists(source):
-        target.rename(source)
+def _remove(folder: Path, names: list[str]) -> None:
+    """The last one first. The flushes keep the order of the steps through a power cut."""
+    flush_folder(folder)
+    for name in reversed(names):
+        (folder / name).unlink(missing_ok=True)
+    flush_folder(folder)
+
+
+def _in_order(names: Iterable[str]) -> list[str]:
+    return sorted(names, key=lambda name: _ARRIVAL.get(name, 0))
 
 
 def _entry(name: str, content: bytes) -> str:
