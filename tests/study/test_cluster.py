@@ -7,6 +7,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import cytodiag
+from cytodiag.study.workers import workers as pool_of
 
 # Dask leaves sockets for the garbage collector to close.
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
@@ -49,3 +50,31 @@ def test_a_cluster_gives_the_local_results_with_data_sent_once_and_outlives_a_wo
     survived = cytodiag.compare(cohort, scheduler=address, progress=lose_a_worker, **STUDY)
     assert survived.to_json() == local
     assert workers[0].poll() is not None
+
+
+@pytest.fixture
+def small(monkeypatch):
+    """One worker in this process, and little patience."""
+    monkeypatch.setattr("cytodiag.study.cluster.PATIENCE", 0.3)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
+    with LocalCluster(n_workers=1, processes=False, **options) as cluster:
+        yield cluster
+
+
+def test_a_cluster_without_workers_is_not_awaited_for_ever(small):
+    with pool_of(2, scheduler=small.scheduler_address) as pool:
+        assert list(pool.map(pow, [(3,)])) == [8]
+        small.scale(0)
+        small.sync(small._correct_state)
+        with pytest.raises(cytodiag.InputError, match="no worker ready"):
+            list(pool.map(pow, [(3,)]))
+
+
+def test_a_lost_scheduler_is_named_and_a_units_own_error_is_not_taken_for_it(small, monkeypatch):
+    with pool_of(2, scheduler=small.scheduler_address) as pool:
+        with pytest.raises(ZeroDivisionError):
+            list(pool.map(divmod, [(0,)]))
+        monkeypatch.setattr("cytodiag.study.cluster.ANSWER", 0.3)
+        small.close()
+        with pytest.raises(cytodiag.InputError, match="Lost the Dask scheduler"):
+            list(pool.map(pow, [(3,)]))
