@@ -22,7 +22,7 @@ from cytodiag.study.sweep_splits import (
     splits_by_size,
     stratified_order,
 )
-from cytodiag.study.units import run_unit
+from cytodiag.study.units import failure, run_unit
 from cytodiag.study.workers import workers
 
 # One fold's (searches, test rows) scores and what was approximated, or why it failed.
@@ -178,6 +178,6 @@ def _raw_scores(
     together, screened = screen_columns(together, len(train), dataset.x.shape[1])
     try:
         scores = score_candidates(family, together.candidates, dataset, train, fold.test, seed)
-    except Exception as error:  # a user's own classifier may raise anything; the rest go on
-        return f"{type(error).__name__}: {error}"
+    except Exception as error:
+        return failure(error)
     return (scores, [*notes, *screened]) if np.isfinite(scores).all() else "scores were not finite"

@@ -9,6 +9,7 @@ from cytodiag.fitting.folds import Fold, seed_for
 from cytodiag.fitting.plan import make_plan
 from cytodiag.fitting.search import Search
 from cytodiag.fitting.tuning import Tuned, tune
+from cytodiag.memory import out_of_memory
 from cytodiag.model.classifier import Classifier, assemble
 from cytodiag.numerics.logodds import expit
 from cytodiag.study.record import Choice, Design
@@ -39,8 +40,18 @@ def run_unit(
     try:
         tuned = tune(search, make_plan(dataset, fold.train, design.inner_folds, seed), dataset)
         return Unit(tuned, tuned.member.log_odds(dataset.x[fold.test]))
-    except Exception as error:  # a user's own classifier may raise anything; the rest go on
-        return f"{type(error).__name__}: {error}"
+    except Exception as error:
+        return failure(error)
+
+
+def failure(error: Exception) -> str:
+    """Why a model failed. A user's own classifier may raise anything, and the rest go on.
+
+    A lack of memory ends the study, or the machine's load would decide what is recommended.
+    """
+    if out_of_memory(error):
+        raise error
+    return f"{type(error).__name__}: {error}"
 
 
 def finish_fold(

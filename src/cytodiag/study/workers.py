@@ -15,9 +15,11 @@ import scipy.linalg.cython_blas  # noqa: F401  Numba's BLAS must be loaded befor
 from threadpoolctl import ThreadpoolController
 
 from cytodiag.errors import InputError
+from cytodiag.memory import MB, require_room, room
 
 Result = TypeVar("Result")
 AHEAD = 512  # units submitted beyond the one awaited, which bounds the results held
+THREAD = 100 * MB  # a stack, BLAS's buffers and a small fit
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def workers(
     if jobs is not None and (type(jobs) is not int or (jobs < 1 and jobs != -1)):
         raise InputError(f"--jobs must be a whole number of at least 1, not {jobs!r}.")
     if scheduler is None:
-        return _threads(shared, _cores() if jobs in (None, -1) else jobs)
+        return _threads(shared, _cores() if jobs is None or jobs == -1 else jobs)
     try:
         from cytodiag.study.cluster import cluster
     except ModuleNotFoundError as error:
@@ -60,7 +62,9 @@ def _cores() -> int:
 
 
 @contextmanager
-def _threads(shared: Any, jobs: int | None) -> Iterator[Pool]:
+def _threads(shared: Any, jobs: int) -> Iterator[Pool]:
+    require_room(THREAD)
+    jobs = int(min(jobs, room() / THREAD)) or 1
     libraries = ThreadpoolController()
     # BLAS has one limit for the process, and OpenMP one for each thread.
     with libraries.limit(limits=1):

@@ -17,12 +17,14 @@ from typing import Any, Literal
 from starlette.exceptions import HTTPException
 
 from cytodiag.errors import InputError
+from cytodiag.memory import out_of_memory
 from cytodiag.study.nested import Progress
 from cytodiag.web.problems import fault_text
 
 MOST_UNFINISHED = 4
 PAUSE = 0.05  # seconds between looks at whether a job was cancelled
 FAULT = "The study stopped on a fault in cytodiag. The server's terminal shows where."
+NO_MEMORY = "The study ran out of memory. Allow the server more, or use fewer rows or columns."
 DIED = "The study's process ended unexpectedly, perhaps for lack of memory."
 
 State = Literal["waiting", "running", "done", "failed", "cancelled"]
@@ -110,12 +112,14 @@ def _work(work: Work, pipe: Connection) -> None:
         pipe.send({"result": work(lambda done, total: pipe.send({"done": done, "total": total}))})
     except BrokenPipeError:
         os._exit(1)  # the server was killed
-    except InputError as error:
-        pipe.send({"state": "failed", "error": str(error)})
     except Exception as error:  # left alone, Python would print a message that may quote a cell
         pipe.send(_fault(error))
 
 
 def _fault(error: Exception) -> dict[str, str]:
+    if out_of_memory(error):
+        return {"state": "failed", "error": NO_MEMORY}
+    if isinstance(error, InputError):
+        return {"state": "failed", "error": str(error)}
     print(fault_text(error), file=sys.stderr, flush=True)
     return {"state": "failed", "error": FAULT}
