@@ -4,12 +4,16 @@ import atexit
 import gc
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NoReturn
 
 import click
 
 from cytodiag import __version__
 from cytodiag.cli import (
     compare_command,
+    console,
     inspect_command,
     predict_command,
     reproduce_command,
@@ -19,6 +23,9 @@ from cytodiag.cli import (
     validate_command,
 )
 from cytodiag.errors import InputError
+from cytodiag.memory import MB, out_of_memory, require_room, reserve_less
+
+OUT_OF_MEMORY = "Out of memory. Allow more, or use fewer --jobs, rows or columns."
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -28,6 +35,12 @@ def app() -> None:
 
     DATA is a file or a built-in name: wdbc, wbc or wpbc. For research; no medical device.
     """
+
+
+def _with_room(size: int, command: Callable[..., None], /, **options: Any) -> None:
+    require_room(size)
+    reserve_less()
+    command(**options)
 
 
 for module in (
@@ -40,6 +53,8 @@ for module in (
     validate_command,
     serve_command,
 ):
+    libraries = (400 if module is inspect_command else 750) * MB  # inspect loads no Numba
+    module.command.callback = partial(_with_room, libraries, module.command.callback)
     app.add_command(module.command)
 
 
@@ -51,14 +66,26 @@ def main() -> None:
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     sys.setswitchinterval(0.0002)  # a thread back from a kernel waits less for the GIL
+    stdout = console.guard("stdout")
+    console.guard("stderr")
     try:
         app(prog_name="cytodiag", standalone_mode=False)
     except click.ClickException as error:
         error.show()
         sys.exit(2)
-    except InputError as error:
+    except click.Abort:
+        _stop("Stopped.", 130)
+    except Exception as error:
+        if out_of_memory(error):
+            _stop(f"Error: {OUT_OF_MEMORY}", 1)
+        if not isinstance(error, InputError):
+            raise
         click.echo(f"Error: {error}", err=True)
         sys.exit(2)
-    except click.Abort:
-        click.echo("Stopped.", err=True)
-        os._exit(130)  # a normal exit would wait for the fits that are still running
+    if stdout.failure:
+        _stop(f"Error: Cannot write to stdout: {stdout.failure.strerror}.", 1)
+
+
+def _stop(message: str, code: int) -> NoReturn:
+    click.echo(message, err=True)
+    os._exit(code)  # a normal exit would wait for the fits that are still running

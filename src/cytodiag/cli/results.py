@@ -12,9 +12,7 @@ def deliver(command: str, run: Callable[[], Any], out: str | None, as_json: bool
     if out is not None:
         check_folder(out, command)  # now, not after a long study
     result = run()
-    try:
-        click.echo(result.to_json() if as_json else str(result))
-    finally:  # a closed pipe must not cost the files
-        if out is not None:
-            result.save(out)
-            click.echo(f"Wrote the results to {out}", err=True)
+    click.echo(result.to_json() if as_json else str(result))
+    if out is not None:
+        result.save(out)
+        click.echo(f"Wrote the results to {out}", err=True)
