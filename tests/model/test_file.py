@@ -142,12 +142,11 @@ def test_a_newer_file_asks_for_an_upgrade(model):
 
 
 def test_a_failed_save_leaves_the_old_file(model, tmp_path, monkeypatch):
-    def full_disk(path, content):
-        path.write_text("half")
+    def full_disk(descriptor):
         raise OSError(28, "No space left on device")
 
     (tmp_path / "model").write_text("old")
-    monkeypatch.setattr(Path, "write_bytes", full_disk)
+    monkeypatch.setattr("os.fsync", full_disk)
     with pytest.raises(InputError, match="No space left"):
         model.save(tmp_path / "model")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
