@@ -17,11 +17,17 @@ from cytodiag.tables.limits import check_shape, check_size
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _WORD = re.compile(rb'"[^"]*"|\S+')
+_QUOTED = re.compile(rb'(?<![^\t;|, \r\n])"(?:[^"]++|"")*+"(?![^\t;|, \r\n])')
+# A no-break space between thousands, as Windows-1252 shows that of DOS, Mac and KOI8 text.
+_GAPS = [gap.encode() for gap in "\xff\xca\u0161"]
 
 
 def read_delimited(name: str, text: bytes, separator: str | None, notes: tuple[str, ...]) -> Grid:
     check_size(name, text.count(b"\n") - 1, "rows")
+    text = _with_plain_gaps(text) if notes else text
     lines, sample = _survey(text)
+    if any(line.count(b'"') % 2 for line in sample):  # a line may be a part of a row
+        sample = _survey(_QUOTED.sub(b'""', text))[1]
     if not sample:
         raise InputError(f"{name} is empty.")
     separator = _named_separator(separator) if separator else _infer_separator(sample)
@@ -42,13 +48,20 @@ def read_delimited(name: str, text: bytes, separator: str | None, notes: tuple[s
     return _merge(Grid(name, regular.columns, lines, notes, separator, ragged))
 
 
+def _with_plain_gaps(text: bytes) -> bytes:
+    for gap in _GAPS:
+        text = re.sub(rb"%s(?<=\d%s)(?=\d{3}(?!\d))" % (gap, gap), "\xa0".encode(), text)
+    return text
+
+
 def _survey(text: bytes) -> tuple[Ints, list[bytes]]:
-    """The numbers of the lines that are not empty, and some of them from both ends."""
+    """The numbers of the lines that are not empty, and some from both ends below any comments."""
     lines = text.splitlines()
     lengths = np.fromiter(map(len, lines), int, len(lines))
     places = np.flatnonzero(lengths)
     count = int(np.clip(200_000 // lengths.max(initial=1), 10, 100))
-    ends = np.union1d(places[:count], places[-count:])
+    top = next((n for n, i in enumerate(places[:-1]) if not lines[i].startswith(b"#")), 0)
+    ends = np.union1d(places[top:][:count], places[top:][-count:])
     return places + 1, [lines[i] for i in ends if lines[i].strip()]
 
 

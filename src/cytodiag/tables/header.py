@@ -6,9 +6,21 @@ from collections.abc import Collection
 from itertools import pairwise
 from typing import NamedTuple
 
-from cytodiag.tables.cells import MISSING, fold, numeral
+import numpy as np
+import pyarrow.compute as pc
+
+from cytodiag.tables.cells import MISSING, Cells, fold, numeral
+from cytodiag.tables.spans import are_halves, join_names
 
 _NUMBER = re.compile(r"[-+\u2212<>]?[.,]?\d[\d.,' \xa0\u202f]*(e[+-]?\d+)?%?")
+_MOST_EXTRA = 5  # rows of units, descriptions or codes under the names
+
+Rows = list[list[str]]
+
+
+class Header(NamedTuple):
+    places: tuple[int, ...]  # of the row of names, or the two; none if there is no such row
+    start: int  # the place of the first row of data
 
 
 class _Row(NamedTuple):
@@ -18,32 +30,116 @@ class _Row(NamedTuple):
     numbers: list[float]
 
 
+def count_comments(first_column: Cells) -> int:
+    """How many rows at the top begin with #. Where all do, it is a part of their IDs."""
+    marked = np.asarray(pc.match_substring_regex(first_column[:10_000], r'^[\s"]*#'))
+    return int(marked.argmin())
+
+
 def find_header(
-    top: list[list[str]], expected: Collection[str], overlong: Collection[int]
-) -> tuple[int | None, int]:
-    """The place of the row of names, if there is one, and of the first row of data.
+    top: Rows, comments: int, expected: Collection[str], overlong: Collection[int]
+) -> Header:
+    """`comments` is the number of rows at the top that begin with #, as the names may too.
 
     `expected` holds names that are known to be in the table, such as a model's features.
     `overlong` holds the places of rows that have more cells than the table has columns.
     """
-    top = [[fold(cell) for cell in row] for row in top]
+    folded = [[fold(cell) for cell in row] for row in top]
     known = {fold(name) for name in expected}
-    matches = [len(known.intersection(row)) for row in top]
+    first = _below_comments(folded, comments, known)
+    rest = folded[first:]
+    places = _known_places(rest, known)
+    if not places:
+        place = _likeliest_header(_judge(rest), _half(rest), {p - first for p in overlong})
+        places = () if place is None else _with_other_half(top[first:], rest, place)
+    if not places:
+        return Header((), first + _first_data(rest))
+    below = places[-1] + 1
+    start = below + _extra_rows(rest[below - 1], rest[below:], cases=bool(known))
+    return Header(tuple(first + place for place in places), first + start)
+
+
+def _below_comments(top: Rows, comments: int, known: set[str]) -> int:
+    """The last line with a # holds the names, unless a row of names follows it."""
+    if not comments:
+        return 0
+    rest = top[comments:]
+    numbered = top[comments - 1][0] == "#" and all(top[comments - 1])  # a column called #
+    place = _likeliest_header(rows := _judge(rest), _half(rest), ())
+    follows = _known_places(rest, known) or (place is not None and rows[place].as_names)
+    if follows and not numbered:
+        return comments
+    return comments - 1 if comments == 1 or any(top[comments - 1][1:]) else comments
+
+
+def _known_places(top: Rows, known: set[str]) -> tuple[int, ...]:
     if all(map(numeral, known)):  # a row of data can hold some of such names by chance
-        matches = [len(known) if matches[0] == len(known) else 0]
-    if 2 * max(matches) > min(len(known), len(top[0])):
-        return matches.index(max(matches)), matches.index(max(matches)) + 1
-    rows = _judge(top)
-    half = sum(map(any, zip(*top, strict=True))) / 2
-    header = _likeliest_header(rows, half, overlong)
-    if header is None:
-        return None, next(i for i, r in enumerate(rows) if r.as_data or len(r.cells) > half)
-    has_units = not known and header + 2 < len(rows) and _are_units(rows[header + 1])
-    return header, header + 1 + has_units
+        return (0,) if known and known <= set(top[0]) else ()
+    names: dict[tuple[int, ...], list[str]] = {(place,): row for place, row in enumerate(top)}
+    names |= {(n, n + 1): join_names(*pair) for n, pair in enumerate(pairwise(top[:20]))}
+    matches = {places: len(known.intersection(row)) for places, row in names.items()}
+    best = max(matches, key=matches.__getitem__)
+    return best if 2 * matches[best] > min(len(known), len(top[0])) else ()
 
 
-def _judge(top: list[list[str]]) -> list[_Row]:
-    votes = zip(*map(_votes, zip(*top, strict=True)), strict=True)
+def _with_other_half(top: Rows, folded: Rows, place: int) -> tuple[int, ...]:
+    below = top[place + 2 :]
+    if below and are_halves(top[place], top[place + 1], below) and _is_heading(folded[place + 1 :]):
+        return place, place + 1
+    if place and are_halves(top[place - 1], top[place], top[place + 1 :]):
+        return place - 1, place
+    return (place,)
+
+
+def _first_data(top: Rows) -> int:
+    half = _half(top)
+    return next((i for i, r in enumerate(_judge(top)) if r.as_data or len(r.cells) > half), 0)
+
+
+def _half(top: Rows) -> float:
+    return sum(map(any, zip(*top, strict=True))) / 2
+
+
+def _extra_rows(names: list[str], below: Rows, cases: bool) -> int:
+    """How many rows under the names describe the columns. `cases` says that each row is to be
+    scored: one of mere words may then be a patient's, and it takes more to skip it.
+    """
+    count = 0
+    while count < min(_MOST_EXTRA, len(below) - 1) and (
+        _restates(names, below[count], below[-1]) or _is_heading(below[count:])
+    ):
+        count += 1
+    if cases:
+        varied = count > 1 and all(2 * len(set(row) - {""}) > len(row) for row in below[:count])
+        restated = any(_restates(names, row, below[-1]) for row in below[:count])
+        return count if varied or restated else 0
+    return next((n for n in range(count, len(below)) if any(below[n])), count)
+
+
+def _restates(names: list[str], row: list[str], last: list[str]) -> bool:
+    """Most cells hold their column's name, as "age at entry" does, and none is a number.
+
+    So does the value "stage II", but then the last row has the name too.
+    """
+    cells = [three for three in zip(names, row, last, strict=True) if all(three)]
+    echoes = sum(_words(name) <= _words(cell) - _words(value) for name, cell, value in cells)
+    return echoes > max(1, len(cells) / 2) and not any(map(_NUMBER.fullmatch, row))
+
+
+def _words(cell: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", cell)) or {cell}
+
+
+def _is_heading(rows: Rows) -> bool:
+    """No cell of the first is like its column, so it has neither a measurement nor an outcome."""
+    if len(rows) < 2:
+        return False
+    votes = (_votes(column)[0] for column in zip(*rows, strict=True))
+    return {vote for vote in votes if vote} == {"name"}
+
+
+def _judge(top: Rows) -> list[_Row]:
+    votes = zip(*(_votes(_without_echo(c)) for c in zip(*top, strict=True)), strict=True)
     return [
         _Row(
             [cell for cell in row if cell],
@@ -55,12 +151,18 @@ def _judge(top: list[list[str]]) -> list[_Row]:
     ]
 
 
+def _without_echo(column: tuple[str, ...]) -> tuple[str, ...]:
+    """A name that the next row repeats, and no other, is still a name."""
+    echoed = len(column) > 8 and column[0] == column[1] and column.count(column[0]) == 2
+    return (column[0], "", *column[2:]) if echoed else column
+
+
 def _votes(column: tuple[str, ...]) -> list[str]:
     """What each cell looks like beside the others in its column."""
     counts = Counter(cell for cell in column if cell not in MISSING)
     numbers = {cell for cell in counts if _NUMBER.fullmatch(cell)}
     lower = [cell for cell in column[len(column) // 2 :] if cell in counts]
-    if 2 * sum(cell in numbers for cell in lower) > len(lower):
+    if 2 * sum(cell in numbers for cell in lower) + (column[-1] in numbers) > len(lower):
         return ["number" if c in numbers else "name" if c in counts else "" for c in column]
     repeats = 2 * len(counts) <= counts.total()
     return ["label" if counts[c] > 1 else "name" if counts[c] and repeats else "" for c in column]
@@ -90,8 +192,3 @@ def _could_be_names(row: _Row) -> bool:
     if not row.as_names:
         return counts_up and count > 4
     return counts_up or count > 4 or (count > 2 and len(steps) == 1)
-
-
-def _are_units(row: _Row) -> bool:
-    """No cell of it is like its column, so it has neither a measurement nor an outcome."""
-    return row.as_names > 0 and not row.as_data
