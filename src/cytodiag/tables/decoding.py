@@ -4,6 +4,10 @@ import codecs
 
 from cytodiag.errors import InputError
 
+# Given more code pages, a detector takes a few accents among many digits for Thai or Chinese.
+# All of them write digits and separators as Windows-1252 does.
+_LIKELY = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+
 
 def to_utf8(name: str, raw: bytes, encoding: str | None) -> tuple[bytes, tuple[str, ...]]:
     """The file's text, and a note if its encoding was a guess."""
@@ -16,16 +20,17 @@ def to_utf8(name: str, raw: bytes, encoding: str | None) -> tuple[bytes, tuple[s
             ) from error
     if len(raw) < 4:  # at most a byte order mark
         raise InputError(f"{name} is empty.")
-    if raw.isascii() and b"\0" not in raw[:4]:  # spares most files the library's slow import
+    raw = raw.removeprefix(codecs.BOM_UTF8)
+    if raw.isascii() and b"\0" not in raw[:4]:  # spares most files the library's import
         return raw, ()
-    from bs4.dammit import UnicodeDammit
+    import chardet
 
-    # Statistical detectors misjudge a few accents among many digits, so the likely ones are named.
-    decoded = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"])
-    text, used = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-    if "\0" in text[:4] or decoded.contains_replacement_characters:
+    used = chardet.detect(raw, max_bytes=len(raw), include_encodings=_LIKELY)["encoding"]
+    if used is None:
         raise InputError(f"{name} is not a text file, or it needs --encoding, such as utf-16-le.")
-    if used in ("utf-8", "ascii"):
-        return raw.removeprefix(codecs.BOM_UTF8), ()
+    if used == "utf-8" and raw[-1:].isascii():  # no copy is needed, unless a letter was cut in two
+        return raw, ()
+    # Escapes keep two labels apart where they differ in a byte that the code page lacks.
+    text = raw.decode(used, "backslashreplace").encode()
     note = f"The text was read as {used}. If letters look wrong, use --encoding, such as cp1251."
-    return text.encode(), () if used.startswith("utf") else (note,)
+    return text, () if used.lower().startswith("utf") else (note,)
