@@ -57,6 +57,8 @@ WRITERS = {
     "parquet": pd.DataFrame.to_parquet,
     "sav": pyreadstat.write_sav,
     "dta": pyreadstat.write_dta,
+    "xpt": pyreadstat.write_xport,
+    "feather": pd.DataFrame.to_feather,
 }
 
 

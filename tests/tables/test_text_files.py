@@ -178,7 +178,7 @@ def test_a_number_with_two_readings_is_not_guessed(read):
         (",,\n,,\n", "empty"),
         ('[{"a": 1}]', "JSON"),
         ("a,b".encode("utf-16-le"), "--encoding"),
-        (b"\x1f\x8b\x08", "compressed"),
+        (b"\x1f\x8b\x08", "cut short"),
         (b"PK\x03\x04broken", "damaged"),
         (b"$FL2broken", "SPSS"),
         (b"PAR1\x15broken", "Parquet"),

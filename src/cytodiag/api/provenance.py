@@ -39,8 +39,8 @@ def command_line(words: list[str], function: Callable[..., Any], given: Mapping[
 
 def _option(name: str, value: Any) -> list[str]:
     flag = "--" + name.replace("_", "-")
-    if name == "allow_patient_rows":
-        return [flag]
+    if name in ("allow_patient_rows", "transpose"):
+        return [flag] if value else []
     if name == "config":
         return [flag, Path(value).name if isinstance(value, str | os.PathLike) else repr(value)]
     if name == "missing" and isinstance(value, Mapping):

@@ -26,6 +26,7 @@ file_options = together(
     click.option("--separator", metavar="CHAR", help="What parts the cells; or 'tab', 'space'."),
     click.option("--decimal", metavar=".|,", help="The decimal mark."),
     click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1251."),
+    click.option("--transpose", is_flag=True, default=None, help="Each patient is a column."),
 )
 
 data_options = together(

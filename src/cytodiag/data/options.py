@@ -37,6 +37,7 @@ class DataOptions(FileOptions):
             name: _entries(value) if defaults[name] == () else str(value) or None
             for name, value in given.items()
         }
+        settled["transpose"] = given.get("transpose", False)
         return cls(**settled)
 
 

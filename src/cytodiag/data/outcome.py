@@ -17,6 +17,7 @@ from cytodiag.errors import InputError, listing
 from cytodiag.tables.cells import key
 from cytodiag.tables.question import Question
 from cytodiag.tables.table import Column, Levels, Table
+from cytodiag.tables.transposing import transpose_hint
 
 MOST_CLASSES = 50
 
@@ -73,7 +74,7 @@ def target_question(table: Table, problem: str, likely: Sequence[Column] = ()) -
     binary = [column for column in reversed(few) if len(_classes(column).labels) == 2]
     names = [column.name for column in likely or binary or few or table.columns]
     message = f"{problem} Name it with --target, for example: {listing(map(repr, names))}."
-    return Question(message, "target", names)
+    return Question(message + transpose_hint(table), "target", names)
 
 
 def read_outcome(column: Column, positive: Sequence[str], notes: Notes) -> Outcome:

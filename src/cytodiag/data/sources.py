@@ -11,23 +11,36 @@ import pandas as pd
 
 from cytodiag.data.builtin import NAMES, builtin_frame, name_uci_columns
 from cytodiag.data.options import DataOptions
-from cytodiag.errors import InputError, listing
+from cytodiag.errors import InputError, listing, unknown
 from cytodiag.tables.frames import from_frame, from_python, series_column
 from cytodiag.tables.reading import read_table
 from cytodiag.tables.table import Table
+from cytodiag.tables.transposing import check_upright, transpose_hint, transpose_table
 
 
 def open_table(data: Any, options: DataOptions, expected: Collection[str] = ()) -> Table:
     if isinstance(data, Table):
         return data
     if not isinstance(data, str | os.PathLike):
-        return from_python(data)
+        return _transposed(data) if options.transpose else from_python(data)
     if data in NAMES:
+        if options.transpose:
+            raise InputError(f"{data} has a patient in each row, so --transpose does not apply.")
         return from_frame(builtin_frame(str(data)), str(data))
     path = Path(os.path.expanduser(data))  # noqa: PTH111  Path.expanduser raises on "~$book.xlsx"
     if not os.path.lexists(path):
         raise InputError(f"There is no file {str(data)!r}. The built-in names: {listing(NAMES)}.")
-    return name_uci_columns(read_table(path, options, expected))
+    table = name_uci_columns(read_table(path, options, expected))
+    if not options.transpose:
+        check_upright(table, expected)
+    return table
+
+
+def _transposed(data: Any) -> Table:
+    if isinstance(data, pd.DataFrame) and not pd.api.types.is_integer_dtype(data.index):
+        # An index holds the variables' names, and is read only where it has a name itself.
+        data = data.rename(columns=str).rename_axis([n or "case" for n in data.index.names])
+    return transpose_table(from_python(data))
 
 
 def open_labelled(
@@ -38,12 +51,14 @@ def open_labelled(
         data, y = data  # as scikit-learn's loaders return them
     table = open_table(data, options, expected)
     if y is None:
+        if options.target and not table.find(options.target) and (hint := transpose_hint(table)):
+            raise InputError(f"{unknown('column', options.target, table.names)}{hint}")
         return table, options
     if options.target:
         raise InputError("Give the outcome either as y or as target, not both.")
     if isinstance(y, str):
         return table, replace(options, target=y)
-    outcome = _outcome_series(data, y, len(table))
+    outcome = _outcome_series(data, y, len(table), options.transpose)
     name = outcome.name if isinstance(outcome.name, str) else "target"
     while table.find(name):
         name += " (y)"
@@ -51,7 +66,7 @@ def open_labelled(
     return replace(table, columns=columns), replace(options, target=name)
 
 
-def _outcome_series(data: Any, y: Any, rows: int) -> pd.Series:
+def _outcome_series(data: Any, y: Any, rows: int, transposed: bool) -> pd.Series:
     if isinstance(y, pd.DataFrame):
         y = y.squeeze(axis="columns")
     shape = np.shape(np.array(y, object) if isinstance(y, list | tuple) else y)
@@ -59,7 +74,7 @@ def _outcome_series(data: Any, y: Any, rows: int) -> pd.Series:
         raise InputError(f"y needs one value for each of the {rows} rows; its shape is {shape}.")
     if not isinstance(y, pd.Series):
         return pd.Series(np.ravel(np.array(y, object) if isinstance(y, list | tuple) else y))
-    index = data.index if isinstance(data, pd.DataFrame) else y.index
+    index = data.axes[transposed] if isinstance(data, pd.DataFrame) else y.index
     if not y.index.equals(index) and y.index.isin(index).all():
         raise InputError(
             "X and y have the same index in different orders. Pass y.loc[X.index] to pair them "

@@ -1,8 +1,9 @@
-"""SPSS and Stata files, with their value labels and declared missing codes."""
+"""SPSS, Stata and SAS files, with their value labels and declared missing codes."""
 
+import io
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,22 +15,40 @@ from cytodiag.tables.frames import from_frame
 from cytodiag.tables.limits import check_shape
 from cytodiag.tables.table import Column, Table
 
+_READERS: dict[str, Any] = {
+    # SPSS's codes are kept as codes, so that a model knows them in new cases too.
+    "an SPSS": partial(pyreadstat.read_sav, user_missing=True),
+    "a Stata": pyreadstat.read_dta,
+    "a SAS": pyreadstat.read_sas7bdat,
+    "a SAS transport": pyreadstat.read_xport,
+}
 
-def read_labelled(path: Path, spss: bool, encoding: str | None) -> Table:
-    read: Any = pyreadstat.read_sav if spss else pyreadstat.read_dta
+
+def read_labelled(name: str, raw: bytes, kind: str, encoding: str | None) -> Table:
+    if kind == "a SAS transport":
+        _check_transport(name, raw)
+    read = partial(_READERS[kind], encoding=encoding)
     try:
-        _, about = read(path, metadataonly=True, encoding=encoding)
-        check_shape(path.name, about.number_rows or 0, about.number_columns)
-        # SPSS's codes are kept as codes, so that a model knows them in new cases too.
-        frame, about = read(path, user_missing=spss, encoding=encoding)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        kind = "an SPSS" if spss else "a Stata"
-        raise InputError(f"Cannot read {path.name} as {kind} file: {error}.") from error
-    table = from_frame(frame, path.name)
+        _, about = read(io.BytesIO(raw), metadataonly=True)
+        check_shape(name, about.number_rows or 0, about.number_columns)
+        frame, about = read(io.BytesIO(raw))
+    except UnicodeError as error:
+        raise InputError(f"The text in {name} needs --encoding, such as cp1252.") from error
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, OverflowError) as error:
+        raise InputError(f"Cannot read {name} as {kind} file: {error}.") from error
+    table = from_frame(frame, name)
     labels, missing = about.variable_value_labels, about.missing_ranges
     columns = (_declared(c, labels.get(c.name, {}), missing.get(c.name, [])) for c in table.columns)
     notes = [f"The file's own missing codes apply to {listing(map(repr, missing))}."]
     return replace(table, columns=tuple(columns)).noting(*notes if missing else ())
+
+
+def _check_transport(name: str, raw: bytes) -> None:
+    """The format has no count of rows, so the library takes whatever bytes follow for rows."""
+    if len(raw) % 80:
+        raise InputError(f"{name} is cut short: a SAS transport file has records of 80 bytes.")
+    if raw.count(b"HEADER RECORD*******MEMB") > 1:
+        raise InputError(f"{name} holds several SAS data sets. Export the one that you need alone.")
 
 
 def _declared(column: Column, labels: Mapping[Any, str], ranges: list[dict[str, Any]]) -> Column:

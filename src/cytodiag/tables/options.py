@@ -13,8 +13,11 @@ class FileOptions:
     separator: str | None = None
     decimal: str | None = None
     header: str | None = None  # the number of the row that holds the names, or "none"
+    transpose: bool = False  # each patient is a column
 
     def __post_init__(self) -> None:
+        if self.transpose not in (True, False):
+            raise InputError(f"transpose takes True or False, not {self.transpose!r}.")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal takes '.' or ',', not {self.decimal!r}.")
         if self.header not in (None, "none") and not re.fullmatch(r"\d{1,9}", str(self.header)):

@@ -4,56 +4,79 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-import pyarrow as pa
-
 from cytodiag.errors import InputError
+from cytodiag.tables.archives import ZIP, unpack
 from cytodiag.tables.arff import is_arff, read_arff
+from cytodiag.tables.columnar import read_columnar
 from cytodiag.tables.decoding import to_utf8
 from cytodiag.tables.delimited import read_delimited
-from cytodiag.tables.frames import from_frame
+from cytodiag.tables.foreign import refuse_foreign
+from cytodiag.tables.geo import is_series_matrix, plain_matrix
 from cytodiag.tables.grid import Grid, to_table
-from cytodiag.tables.limits import MOST, check_shape, check_size
+from cytodiag.tables.limits import MOST, check_size
 from cytodiag.tables.options import FileOptions
 from cytodiag.tables.table import Table
+from cytodiag.tables.transposing import transpose_grid, transpose_table
 
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_SPSS = (b"$FL2", b"$FL3")
-_STATA = rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01"
-_NOT_TABLES = {
-    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!": "compressed. Unpack it first",
-    rb"%PDF|\x89PNG|\xff\xd8\xff": "a document or a picture. Export the table as CSV",
-    rb"(?i)\s*<(\?xml|!doctype|html|table)": "HTML or XML. Save it as CSV or xlsx",
-    rb'\s*(\[\s*)?\{\s*"': "JSON. Save it as CSV",
+_WORKBOOK = (ZIP, b"\xd0\xcf\x11\xe0")
+_R = rb"RD[XAB][23]\r?\n[XAB]|X\n\0\0\0|B\n[\x02\x03]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n\d{6}\r?\n"
+_LABELLED = {
+    "an SPSS": rb"\$FL[23]",
+    "a Stata": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
+    "a SAS": rb"\x00{12}\xc2\xea\x81\x60",
+    "a SAS transport": rb"HEADER RECORD\*{7}LIB",
 }
+_COLUMNAR = {"Parquet": rb"PAR1\x15", "Feather": rb"ARROW1\x00|FEA1\x00"}
 
 
 def read_table(path: Path, options: FileOptions, expected: Collection[str] = ()) -> Table:
     """`expected` holds column names that the table is known to have."""
-    found = _read(path, options)
-    return to_table(found, options, expected) if isinstance(found, Grid) else found
+    found = _read(path.name, *unpack(path.name, _content(path), options))
+    if isinstance(found, Table):
+        return transpose_table(found) if options.transpose else found
+    return (
+        transpose_grid(found, options) if options.transpose else to_table(found, options, expected)
+    )
 
 
-def _read(path: Path, options: FileOptions) -> Table | Grid:
-    name, raw = path.name, _content(path)
+def _read(name: str, raw: bytes, options: FileOptions) -> Table | Grid:
     if raw.startswith(_WORKBOOK):
         from cytodiag.tables.workbook import read_workbook
 
         return read_workbook(name, raw, options.sheet)
+    if re.match(_R, raw):
+        from cytodiag.tables.rfiles import read_r
+
+        return read_r(name, raw, options)
     if options.sheet:
         raise InputError(f"{name} is not a workbook, so --sheet does not apply.")
-    if raw.startswith(_SPSS) or re.match(_STATA, raw):
+    if kind := _kind(raw, _LABELLED):
         from cytodiag.tables.labelled import read_labelled
 
-        return read_labelled(path, raw.startswith(_SPSS), options.encoding)
-    if raw.startswith(b"PAR1\x15"):
-        return _read_parquet(name, raw)
-    for start, advice in _NOT_TABLES.items():
-        if re.match(start, raw):
-            raise InputError(f"{name} is {advice}.")
-    raw, notes = to_utf8(name, raw, options.encoding)
-    if is_arff(raw):
-        return read_arff(name, raw, notes)
-    return read_delimited(name, raw, options.separator, notes)
+        return read_labelled(name, raw, kind, options.encoding)
+    if kind := _kind(raw, _COLUMNAR):
+        return read_columnar(name, raw, kind)
+    refuse_foreign(name, raw)
+    text, notes = to_utf8(name, raw, options.encoding)
+    return _read_text(name, text, options, notes)
+
+
+def _kind(raw: bytes, starts: dict[str, bytes]) -> str | None:
+    return next((kind for kind, start in starts.items() if re.match(start, raw)), None)
+
+
+def _read_text(
+    name: str, text: bytes, options: FileOptions, notes: tuple[str, ...]
+) -> Table | Grid:
+    if is_arff(text):
+        return read_arff(name, text, notes)
+    if is_series_matrix(text):
+        if not options.transpose:
+            raise InputError(
+                f"{name} is a GEO series matrix, so each patient is a column. Use --transpose."
+            )
+        text = plain_matrix(text)
+    return read_delimited(name, text, options.separator, notes)
 
 
 def _content(path: Path) -> bytes:
@@ -66,14 +89,3 @@ def _content(path: Path) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     check_size(path.name, len(raw), "bytes")
     return raw
-
-
-def _read_parquet(name: str, raw: bytes) -> Table:
-    from pyarrow.parquet import ParquetFile
-
-    try:
-        file = ParquetFile(pa.BufferReader(raw))
-        check_shape(name, file.metadata.num_rows, file.metadata.num_columns)
-        return from_frame(file.read().to_pandas(integer_object_nulls=True), name)
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"Cannot read {name} as a Parquet file: {error}") from error

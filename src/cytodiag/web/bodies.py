@@ -18,6 +18,7 @@ class FileSettings(BaseModel):
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = Field(None, pattern=r"^[\w .:-]*$")
+    transpose: bool = Field(False, description="Each patient is a column.")
 
     def given(self) -> dict[str, Any]:
         """As keywords of the Python API. Defaults would clutter the command in a report."""

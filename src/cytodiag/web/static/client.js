@@ -71,7 +71,7 @@ const CONTROLS = {
   target: "Outcome", positive: "Positive class", group: "Patient column", categorical: "Read as",
   missing: "Missing codes", sheet: "Sheet", header: "Heading row", separator: "Separator",
   decimal: "Decimal mark", encoding: "Encoding", folds: "Folds", "fold-column": "Site column",
-  by: "Subgroups", models: "Models", repeats: "Repeats",
+  by: "Subgroups", models: "Models", repeats: "Repeats", transpose: "Patients are in: columns",
 };
 
 export function forPage(message) {
