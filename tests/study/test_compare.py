@@ -123,7 +123,8 @@ def test_a_small_class_lowers_the_folds(cohort):
 def test_progress_counts_up_and_can_cancel(cohort):
     seen = []
     cytodiag.compare(cohort, models="knn", folds=3, progress=lambda *step: seen.append(step))
-    assert seen == [(done, 6) for done in range(7)]
+    assert seen[:7] == [(done, 6) for done in range(7)]
+    assert seen[7:] == [(done, 9) for done in range(6, 10)]  # again, without the main column
     with pytest.raises(ZeroDivisionError):
         cytodiag.compare(cohort, progress=lambda done, total: 1 / (done - 2))
 

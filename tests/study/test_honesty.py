@@ -29,7 +29,7 @@ def test_held_out_rows_change_nothing_that_is_fitted(cohort, name):
     family = FAMILIES[name]
     search = search_of(family, [{**block, "features": [2, "all"]} for block in family.grid])
     before, after = (
-        run_unit(version, name, search, fold, Design(), None).tuned
+        run_unit(version, name, search, fold, Design()).tuned
         for version in (dataset, replace(dataset, x=x, y=y))
     )
     assert pickle.dumps(before) == pickle.dumps(after)

@@ -49,11 +49,26 @@ def verdict(role: str, name: str, model: Summary) -> str:
     """The one sentence to remember."""
     if model["auc"]["value"] is None:
         return f"Too few rows were scored to judge the {role} model."
+    if (model["auc"]["high"] or 1) < 0.5 and role == "saved":
+        return (
+            f"The {role} model, {name}, does worse than chance here: the outcome's coding may be "
+            "reversed (--positive)."
+        )
     word = grade(model["auc"]["value"])
     if model["beats_no_skill"]:
         return f"The {role} model, {name}, shows {word} discrimination."
     lead = "The evidence is weak" if word == "weak" else "The data are too few to be sure"
     return f"{lead}: the {role} model, {name}, cannot be told from no skill."
+
+
+def reliance(summary: Summary) -> str:
+    if not (rests := summary.get("rests_on")):
+        return ""
+    return (
+        f"This result rests on one column, {rests['column']!r}: without it the AUC is "
+        f"{with_interval(rests['auc_without'], score)}. Make sure that it is known before the "
+        "outcome."
+    )
 
 
 def skill(summary: Summary) -> str:

@@ -16,6 +16,7 @@ def model_text(summary: Summary) -> str:
     name, performance = summary["model"], summary["performance"]
     return terminal.blocks(
         terminal.cohort(summary["data"] | {"features": summary["features"]}),
+        paragraph(findings.reliance(summary)),
         paragraph(f"Model: {name}{_make_up(summary['members'])}. {decision_rule(summary)}"),
         "\n".join(map(plain, (summary["rule"] or "").split("\n"))),
         paragraph(

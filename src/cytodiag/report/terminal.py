@@ -20,6 +20,7 @@ def comparison(summary: Summary) -> str:
     model = summary["models"][name]
     return blocks(
         cohort(summary["data"]),
+        paragraph(findings.reliance(summary)),
         paragraph(f"Nested cross-validation: {findings.resampling(design)}."),
         _leaderboard(summary),
         paragraph(f"{findings.verdict('recommended', name, model)} {findings.skill(summary)}"),

@@ -85,6 +85,14 @@ class HeldOut:
 
 
 @dataclass(frozen=True)
+class Reliance:
+    """The column that a result rests on, and the recommended model's held-out risks without it."""
+
+    column: str
+    risk: Floats  # (repeats, rows)
+
+
+@dataclass(frozen=True)
 class Study:
     dataset: Dataset
     design: Design
@@ -97,6 +105,7 @@ class Study:
     # The recommended model's rise in held-out Brier score when a feature is shuffled:
     # feature name -> one value for each fold of the first repeat. Wide tables list only some.
     importance: dict[str, Floats] = field(default_factory=dict)
+    reliance: Reliance | None = None
     # The AUC that the whole procedure recommended, for each run on shuffled labels.
     permuted_aucs: tuple[float, ...] = ()
     versions: dict[str, str] = field(default_factory=dict)

@@ -156,7 +156,7 @@ def _tuned_scores(
     scores = []
     notes: list[str] = []
     for search in searches:
-        unit = run_unit(dataset, search.family.name, search, fold, design, None)
+        unit = run_unit(dataset, search.family.name, search, fold, design)
         if isinstance(unit, str):
             return unit
         scores.append(unit.log_odds)

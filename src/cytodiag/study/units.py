@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.folds import Fold, seed_for
@@ -13,6 +15,26 @@ from cytodiag.memory import out_of_memory
 from cytodiag.model.classifier import Classifier, assemble
 from cytodiag.numerics.logodds import expit
 from cytodiag.study.record import Choice, Design
+
+
+@dataclass(frozen=True)
+class Change:
+    """How a run's data differ from the study's. This travels to a cluster in place of the data."""
+
+    labels: Bools | None = None  # shuffled ones, for a permutation test
+    without: str | None = None  # a feature
+
+    def applied(self, dataset: Dataset) -> Dataset:
+        if self.labels is not None:
+            dataset = replace(dataset, y=self.labels)
+        if self.without is not None:
+            features = tuple(f for f in dataset.schema.features if f.name != self.without)
+            x = np.delete(dataset.x, dataset.schema.names.index(self.without), axis=1)
+            dataset = replace(dataset, schema=replace(dataset.schema, features=features), x=x)
+        return dataset
+
+
+UNCHANGED = Change()
 
 
 @dataclass(frozen=True)
@@ -29,13 +51,17 @@ class FoldResult:
 
 
 def run_unit(
-    dataset: Dataset, name: str, search: Search, fold: Fold, design: Design, labels: Bools | None
+    dataset: Dataset,
+    name: str,
+    search: Search,
+    fold: Fold,
+    design: Design,
+    change: Change = UNCHANGED,
 ) -> Unit | str:
-    """The tuned family, or why it failed. `labels` replace the outcome in a permutation test."""
+    """The tuned family, or why it failed."""
     if name == "reference" and dataset.reference:
         dataset = dataset.reference
-    if labels is not None:
-        dataset = replace(dataset, y=labels)
+    dataset = change.applied(dataset)
     seed = seed_for(design.seed, fold.repeat, fold.index)
     try:
         tuned = tune(search, make_plan(dataset, fold.train, design.inner_folds, seed), dataset)

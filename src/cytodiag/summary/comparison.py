@@ -41,6 +41,7 @@ def summarise(study: Study) -> Summary:
         "failures": dict(study.failures),
         "notes": list(study.notes),
         "approximations": list(study.approximations),
+        "rests_on": _rests_on(study, sample),
         "reference": _reference(study, sample, aucs),
         "permutation": _permutation(chosen["auc"]["value"], study.permuted_aucs),
         **risk_quality(scored),
@@ -137,6 +138,12 @@ def _design(study: Study, sample: FoldedSample) -> Summary:
         "seed": design.seed,
         "pooled_auc": sample.pooled,
     }
+
+
+def _rests_on(study: Study, sample: FoldedSample) -> Summary | None:
+    if not study.reliance:
+        return None
+    return {"column": study.reliance.column, "auc_without": sample.auc(study.reliance.risk)}
 
 
 def _reference(study: Study, sample: FoldedSample, aucs: dict[str, Floats]) -> Summary | None:

@@ -24,7 +24,7 @@ def model_wording(summary: dict[str, Any]) -> dict[str, Any]:
         "decision": decision_rule(summary),
         "positive": findings.class_name(data, "positive"),
         "negative": findings.class_name(data, "negative"),
-        "cautions": model_cautions(summary),
+        "cautions": [*model_cautions(summary), *filter(None, [findings.reliance(summary)])],
         "figures": [
             {"title": title, "value": shown(e["value"], style), "interval": interval(e, style)}
             for title, e, style in figures
