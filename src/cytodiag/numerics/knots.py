@@ -33,6 +33,8 @@ def _quantiles(x: Floats, shares: Floats) -> Floats:
     ordered = np.sort(x.T.copy())  # missing values go last
     known = (~np.isnan(ordered)).sum(axis=1, keepdims=True)
     places = (shares * np.maximum(known - 1, 0)).round().astype(np.intp)
+    # The smallest and the largest value would each be stored as one patient had it.
+    places = np.where(known > 3, places.clip(1, known - 2), places)
     return np.nan_to_num(np.take_along_axis(ordered, places, axis=1))
 
 
