@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose
 import cytodiag
 from cytodiag.data.bands import midpoints
 from cytodiag.data.loading import load_dataset
-from cytodiag.data.notes import without_cells
 from cytodiag.data.options import DataOptions
 
 MIDDLES = {"<40": 35, "40-50": 45, "50-60": 55, "60-70": 65, "70+": 75}
@@ -110,7 +109,7 @@ def test_bands_are_announced_and_can_be_declined(frame):
     frame["age"] = pd.cut(frame["age"], [20, 40, 60, 80])
     dataset = load_dataset(frame, None, DataOptions.of())
     assert dataset.schema.features[0].midpoints == (30, 50, 70)
-    assert any("'age' holds bands" in note for note in dataset.assumptions)
+    assert any("keep their order in 'age'" in note.text for note in dataset.assumptions)
     declined = load_dataset(frame, None, DataOptions.of(categorical="age"))
     assert declined.schema.features[0].midpoints == ()
 
@@ -118,13 +117,13 @@ def test_bands_are_announced_and_can_be_declined(frame):
 def test_a_band_that_a_spreadsheet_made_a_date_is_named(frame):
     frame["nodes"] = np.resize(["0-2", "Oct-14", "15-19", "20-24"], len(frame))
     (warning,) = load_dataset(frame, None, DataOptions.of()).warnings
-    assert "'nodes' was read without its order" in warning
-    assert "'Oct-14' in row" in warning
-    assert "Oct-14" not in without_cells(warning)
+    assert "'nodes' was read without its order" in warning.text
+    assert "'Oct-14' in row" in warning.private
+    assert "Oct-14" not in warning.told(privately=False)
 
 
-def test_an_unknown_band_can_be_counted_as_missing(banded):
+def test_an_unknown_band_is_missing(banded):
     banded.loc[:9, "age"] = "unknown"
-    dataset = load_dataset(banded, None, DataOptions.of(missing="age=unknown"))
+    dataset = load_dataset(banded, None, DataOptions.of())
     assert sorted(dataset.schema.features[0].midpoints) == list(MIDDLES.values())
     assert not dataset.warnings

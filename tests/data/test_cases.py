@@ -45,7 +45,7 @@ def test_a_row_reads_the_same_alone_or_in_a_batch(trained, tmp_path):
         {"age": 50, "size": "12,5", "smoker": " NEVER", "grade": 1.0},
         {"age": "-99.0", "size": "1.234", "smoker": "pipe", "grade": "2"},
         {"age": None, "size": None, "smoker": None, "grade": None},
-        {"age": "<40", "size": np.inf, "smoker": "n/a", "grade": 7},
+        {"age": "forty", "size": np.inf, "smoker": "n/a", "grade": 7},
         {"age": True, "size": "2.5", "smoker": "former", "grade": "3.0"},
     ]
     expected = [[50, 12.5, 2, 0], [NAN, 1.234, NAN, 1], [NAN] * 4, [NAN] * 4, [1, 2.5, 1, 2]]

@@ -88,7 +88,7 @@ def test_every_source_gives_the_same_dataset(frame, tmp_path):
 @pytest.mark.parametrize(
     "labels",
     [("yes", "no"), (1, 0), (1.0, -1.0), (True, False), ("Dead", "Alive"), ("cancer", "Healthy"),
-     ("recurrence-events", "no-recurrence-events"), ("+", "-")],
+     ("recurrence-events", "no-recurrence-events"), ("+", "-"), ("1:RELAPSED", "0:CENSORED")],
 )  # fmt: skip
 def test_plain_positive_classes(frame, labels):
     dataset = load(frame.assign(diagnosis=np.where(ill(frame), *labels)))
@@ -151,7 +151,6 @@ def test_value_labels(frame, tmp_path):
         ("seen", lambda y: pd.date_range("2020-01-01", periods=120), "date"),
         ("visit_date", lambda y: 44000 + N % 50 * 9, "date"),
         ("story", lambda y: [f"seen by doctor {n}" for n in N], "free text"),
-        ("bp", lambda y: [f"{100 + n % 59}/{60 + n % 31}" for n in N], "free text"),
         ("k", lambda y: 1, "constant"),
         ("k", lambda y: np.nan, "empty"),
         ("fold", lambda y: N % 5, "folds"),
@@ -160,7 +159,7 @@ def test_value_labels(frame, tmp_path):
         ("k", lambda y: np.where(N % 9 == 0, np.nan, y), "recoding"),
         ("k", lambda y: np.where(y, np.resize(["ductal", "lobular"], 120), "cyst"), "recoding"),
         ("k", lambda y: y * 200 + N * 1.1, "separates"),
-        ("k", lambda y: np.where(N < 4, 150.0, y * 200 + N * 1.1), "separates"),
+        ("k", lambda y: np.where(N < 2, 150.0, y * 200 + N * 1.1), "separates"),
         ("k", lambda y: np.where(y, (-1) ** N * (200 + N), N * 1.1), "separates"),
         ("k", lambda y: np.where(y, N % 3, np.nan), "one class only"),
         *[
@@ -186,7 +185,7 @@ def test_columns_that_are_no_features(frame, name, make, reason):
         ("sample", lambda y: N % 10 + 1),
         ("index", lambda y: N / 7),
         ("platelets", lambda y: 150_000 + N * 7919 % 100_003),
-        ("rare sign", lambda y: y & (N < 30)),
+        ("rare sign", lambda y: y & (N < 12)),
         ("strong", lambda y: y * 100 + N * 1.1),
     ],
 )  # fmt: skip
@@ -196,7 +195,7 @@ def test_real_measurements_stay(frame, name, make):
 
 
 def test_keep_and_ignore_override(frame):
-    frame = frame.assign(**{"copy": ill(frame), "weight, kg": N % 40})
+    frame = frame.assign(**{"copy": ill(frame), "weight, kg": N % 40}, size=N % 7)
     dataset = load(frame, keep="COPY", ignore="Age,weight, kg", categorical=["size"])
     assert dataset.schema.names == ["size", "smoker", "copy"]
     assert all(feature.categories for feature in dataset.schema.features)
@@ -206,11 +205,6 @@ def test_keep_and_ignore_override(frame):
 def test_chance_costs_a_wide_noise_table_no_column(rng, rows, positives):
     x = np.hstack([rng.normal(size=(rows, 1000)), rng.integers(0, 5000, (rows, 500))])
     assert load(x, np.arange(rows) < positives).ignored == {}
-
-
-def test_a_near_copy_is_pointed_out(frame):
-    dataset = load(frame.assign(treated=ill(frame) ^ (N == 0)))
-    assert "'treated' agrees with the outcome" in dataset.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -244,7 +238,8 @@ def test_copied_rows_stay_together_but_chance_ties_do_not(frame, rng):
     wide = frame.assign(a=rng.normal(size=120), b=rng.normal(size=120), c=rng.normal(size=120))
     twice = pd.concat([wide, wide])
     np.testing.assert_array_equal(load(twice).patients, np.tile(N, 2))
-    assert load(twice.assign(id=np.arange(240))).patients.max() == 239
+    np.testing.assert_array_equal(load(twice.assign(id=np.arange(240))).patients, np.tile(N, 2))
+    assert load(twice, group="none").patients.max() == 239
     assert load(frame[["smoker", "diagnosis"]]).patients.max() == 119
 
 
@@ -263,9 +258,11 @@ def test_values_that_could_be_real_stay(frame):
     assert not np.isnan(load(frame).x).any()
 
 
-def test_a_spike_of_zeros_is_pointed_out(frame):
+def test_a_spike_of_zeros_is_missing_unless_it_is_a_dose(frame):
     frame.loc[:19, "size"] = 0
-    assert "--missing 'size=0'" in load(frame).warnings[0]
+    dataset = load(frame.assign(dose=frame["size"].to_numpy()[::-1]))
+    assert np.isnan(dataset.x).sum(axis=0).tolist() == [0, 20, 0, 0]
+    assert dataset.schema.features[1].missing_codes == ("0",)
 
 
 @pytest.mark.parametrize(
@@ -279,26 +276,27 @@ def test_declared_missing_codes(frame, missing):
     assert (dataset.warnings, dataset.sites.labels) == ((), ("0", "1"))
 
 
-@pytest.mark.parametrize("cell", ["<0.1", "<0,1", "467.408.667", "inf"])
+@pytest.mark.parametrize("cell", ["clotted", "467.408.667", "inf"])
 def test_stray_cells_are_named_with_a_way_out(frame, tmp_path, cell):
     frame = frame.astype({"size": object})
     frame.loc[7, "size"] = cell
     frame.to_csv(tmp_path / "a.csv", index=False)
-    with pytest.raises(InputError, match=f"'size' .*'{cell}' in row 9.*--missing 'size={cell}'"):
+    with pytest.raises(InputError, match=f"'size' .*'{cell}' in row 9.*\n.*--numeric size"):
         load(tmp_path / "a.csv")
-    assert np.argwhere(np.isnan(load(frame, missing=f"size={cell}").x)).tolist() == [[7, 1]]
+    for options in ({"missing": f"size={cell}"}, {"numeric": "size"}):
+        assert np.argwhere(np.isnan(load(frame, **options).x)).tolist() == [[7, 1]]
     assert load(frame, ignore="size").schema.names == ["age", "smoker"]
 
 
 def test_a_mostly_censored_measurement_is_not_made_categorical(frame):
-    with pytest.raises(InputError, match="'troponin' has cells"):
-        load(frame.assign(troponin=[n / 7 if n < 10 else "<0.01" for n in N]))
+    dataset = load(frame.assign(troponin=[n / 8 if 0 < n < 10 else "<0.01" for n in N]))
+    np.testing.assert_array_equal(dataset.x[:, -1], np.where((N > 0) & (N < 10), N / 8, 0.005))
 
 
-def test_grades_with_a_word_are_categories_with_a_warning(frame):
+def test_grades_with_a_word_are_categories_and_that_is_said(frame):
     dataset = load(frame.assign(grade=np.resize(["1", "2", "3", "anaplastic"], 120)))
     assert dataset.schema.features[-1].categories == ("1", "2", "3", "anaplastic")
-    assert "'grade'" in dataset.warnings[0]
+    assert "'grade' has a few numbers" in dataset.assumptions[-1].text
 
 
 def test_folds_subgroups_and_reference(frame):
@@ -328,7 +326,7 @@ def test_folds_subgroups_and_reference(frame):
         (lambda f: f, {"group": "smoker", "group_pattern": "("}, "no regular expression"),
         (lambda f: f, {"group": "smoker", "group_pattern": "v"}, "finds no patient"),
         (lambda f: f.assign(diagnosis="M"), {}, "only one class"),
-        (lambda f: f.assign(Age=1), {}, "duplicate column names: columns 1, 5"),
+        (lambda f: pd.concat([f, f["age"]], axis=1), {}, "duplicate column names: columns 1, 5"),
         (lambda f: f.assign(s=[None] + [1, 2] * 59 + [1]), {"fold_column": "s"}, "blank in row 1"),
         (lambda f: f[:0], {}, "no rows"),
         (lambda f: f[FEATURES], {"y": [0, 1]}, "each of the 120 rows"),

@@ -14,9 +14,9 @@ def clinic():
             "size": size,
             "margin": margin,
             "age": pd.array(rng.integers(30, 80, 240), "Int64"),
-            "site": pd.Categorical(rng.choice([10, 20, 30], 240)),
+            "scanner": pd.Categorical(rng.choice([10, 20, 30], 240)),
             "smoker": rng.random(240) < 0.3,
         }
     )
-    X.loc[3, "size"] = X.loc[5, "margin"] = X.loc[7, "age"] = X.loc[9, "site"] = None
+    X.loc[3, "size"] = X.loc[5, "margin"] = X.loc[7, "age"] = X.loc[9, "scanner"] = None
     return X, pd.Series(np.where(ill, "cancer", "healthy"))

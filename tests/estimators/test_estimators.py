@@ -96,7 +96,10 @@ def test_categories_are_matched_by_label_and_an_unseen_one_is_missing(clinic):
     ("cells", "message"),
     [
         ([f"P{n}" for n in range(240)], "'extra' cannot be a feature .free text"),
-        (["<0.1", *map(str, range(239))], "'extra' cannot be a feature .numbers with stray text"),
+        (
+            ["clotted", *map(str, range(239))],
+            "'extra' cannot be a feature .numbers with stray text",
+        ),
         (pd.date_range("2020-01-01", periods=240), "'extra' cannot be a feature .date"),
         ([np.inf, *range(239)], "'extra' cannot be a feature.*inf"),
     ],

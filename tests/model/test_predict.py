@@ -30,8 +30,8 @@ def test_the_stored_estimate_is_the_one_that_compare_reports(model, wdbc):
 def test_a_row_scores_the_same_alone_and_whatever_the_columns_order(model, wdbc):
     batch = model.predict(wdbc[1].head(8), explain=True)
     alone = model.predict(wdbc[1].iloc[[5], ::-1].assign(extra="x"), explain=True)
-    assert alone["p_malignant"][0] == pytest.approx(batch["p_malignant"][5], rel=1e-10)
-    assert alone["explanation"][0] == batch["explanation"][5]
+    assert alone["p_malignant"][5] == pytest.approx(batch["p_malignant"][5], rel=1e-10)
+    assert alone["explanation"][5] == batch["explanation"][5]
     with pytest.raises(InputError, match="worst area"):
         model.predict(wdbc[1].drop(columns="worst area"))
 
@@ -67,7 +67,7 @@ def test_rows_as_blank_as_the_training_rows_are_scored_but_never_an_empty_one(wd
 
 
 def test_a_doubtful_cell_is_flagged_by_column_and_still_scored(model, wdbc):
-    case = wdbc[0].iloc[0].to_dict() | {"mean area": None, "worst area": 5000, "area error": "n.d."}
+    case = wdbc[0].iloc[0].to_dict() | {"mean area": None, "worst area": 6000, "area error": "n.d."}
     (row,) = model.predict(case).itertuples()
     assert row.decision == "malignant"
     assert row.flags == "outside range: worst area; not a number: area error; imputed: mean area"

@@ -12,6 +12,7 @@ from rich.cells import cell_len
 import cytodiag
 from cytodiag.api.results import Comparison, ValidationResult
 from cytodiag.data.dataset import Feature, Partition, Schema
+from cytodiag.data.notes import Note
 from cytodiag.report.folder import check_folder
 
 NASTY = "=<b>$x^$ [red]\x1b[2J<script>alert(1)</script>" + "年" * 40
@@ -27,8 +28,8 @@ def dataset(records):
         schema=Schema(features, NASTY, NASTY, "_well", group=NASTY),
         rows_read=305,
         ignored={NASTY: "identifier"},
-        assumptions=(f"Assumed {NASTY}",),
-        warnings=(f"Beware {NASTY}",),
+        assumptions=(Note(f"Assumed {NASTY}", "Mrs Smith"),),
+        warnings=(Note(f"Beware {NASTY}"),),
         subgroups=Partition(NASTY, (NASTY, "b", "Mrs Smith"), np.where(row == 7, 2, row % 2)),
         sites=Partition("site", (NASTY, "b", "c", "d", "e"), row // 60),
         reference=records.dataset(features=1),
@@ -133,14 +134,14 @@ def test_the_report_shows_no_person(result):
     assert "987,654" not in result.report()
 
 
-def test_cells_quoted_in_a_warning_stay_out_of_the_report(records):
+def test_cells_quoted_in_a_note_stay_out_of_the_report(records):
     dataset = records.dataset(rows=90)
     grades = ["1", "2", "3"] * 29 + ["ask Mrs Smith", "1", "2"]
     table = pd.DataFrame({"size": dataset.x[:, 0], "grade": np.roll(np.sort(grades), 9)})
     result = cytodiag.compare(table, dataset.y, models="nb-gaussian", jobs=1)
-    assert "Mrs Smith" in words(result)
-    assert "not numbers" in result.report()
-    assert "Mrs Smith" not in result.report()
+    assert "Mrs Smith" in words(cytodiag.inspect(table, dataset.y))
+    assert "a few numbers and some text" in result.report()
+    assert not any(b"Mrs Smith" in content for content in result.files().values())
 
 
 def test_a_trained_model_describes_itself(records):

@@ -8,10 +8,10 @@ import pandas as pd
 from cytodiag.api.views import View
 from cytodiag.data.loading import load_dataset
 from cytodiag.data.options import DataOptions
-from cytodiag.data.outcome import MOST_CLASSES
 from cytodiag.data.sources import open_labelled, open_table
 from cytodiag.report.inspection import inspection_text
 from cytodiag.summary.cohort import describe_table
+from cytodiag.tables.table import MOST_CLASSES
 
 
 @dataclass(frozen=True, repr=False)

@@ -30,19 +30,19 @@ class TrainedModel(View):
     ) -> pd.DataFrame:
         """One line for each row of a file, a DataFrame, an array, a dict or a list of dicts.
 
-        `prevalence` adjusts the probabilities and leaves the decisions as they are. The table's
-        `attrs["assumptions"]` say what was assumed about the file.
+        `prevalence` adjusts the probabilities and leaves the decisions as they are. The table has a
+        DataFrame's own index, and its `attrs["assumptions"]` say what was assumed about a file.
         """
         cases = self._cases(data, options)
         table = prediction_table(self.model, cases, prevalence, explain)
         table.attrs["assumptions"] = cases.assumptions
-        return table
+        return _indexed_like(data, table, options)
 
     def explain(self, data: Any, **options: Any) -> pd.DataFrame:
         """What each feature adds to each row's log odds, compared with imputing it."""
         cases = self._cases(data, options)
         parts = case_contributions(self.model, cases, self.model.judge(cases))
-        return pd.DataFrame(parts, columns=self.model.schema.names)
+        return _indexed_like(data, pd.DataFrame(parts, columns=self.model.schema.names), options)
 
     def to_bytes(self) -> bytes:
         return model_bytes(self.model)
@@ -51,12 +51,21 @@ class TrainedModel(View):
         write_file(path, self.to_bytes())
 
     def _cases(self, data: Any, options: dict[str, Any]) -> Cases:
-        return load_cases(data, self.model.schema, DataOptions.of(**options))
+        return load_cases(
+            data, self.model.schema, DataOptions.of(**options), self.model.profile.ranges
+        )
 
     def __repr__(self) -> str:
         from cytodiag.report.model import model_text  # predicting needs none of the statistics
 
         return model_text(self.summary)
+
+
+def _indexed_like(data: Any, table: pd.DataFrame, options: dict[str, Any]) -> pd.DataFrame:
+    """pandas pairs rows by index, so any other would give patients each other's results."""
+    if isinstance(data, pd.DataFrame):
+        table.index = data.columns[-len(table) :] if options.get("transpose") else data.index
+    return table
 
 
 def load(source: Source | TrainedModel) -> TrainedModel:

@@ -17,7 +17,9 @@ def validate(
 ) -> ValidationResult:
     """Measure a model, or a model file, on another labelled cohort. `by` names subgroups."""
     loaded = load(model).model
-    dataset = load_cohort(data, y, loaded.schema, DataOptions.of(**data_options))
+    dataset = load_cohort(
+        data, y, loaded.schema, DataOptions.of(**data_options), loaded.profile.ranges
+    )
     file = Path(model).name if isinstance(model, str | os.PathLike) else "MODEL"
     command = command_line(["validate", file, dataset.name], validate, data_options)
     return ValidationResult(run_validation(loaded, dataset, versions(), command))

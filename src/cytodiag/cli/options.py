@@ -37,6 +37,9 @@ data_options = together(
     click.option("--ignore", metavar="A,B", multiple=True, help="Columns to leave out."),
     click.option("--keep", metavar="A,B", multiple=True, help="Columns to use despite a default."),
     click.option("--categorical", metavar="A,B", multiple=True, help="Columns of category codes."),
+    click.option(
+        "--numeric", metavar="A,B", multiple=True, help="Count unreadable cells here as missing."
+    ),
     file_options,
 )
 

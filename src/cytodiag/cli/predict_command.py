@@ -14,6 +14,7 @@ from cytodiag.files import check_file, write_file
 @click.option("--out", metavar="FILE", help="Write the CSV here in place of stdout.")
 @click.option("--prevalence", type=float, help="Adjust the probabilities to your own setting.")
 @click.option("--explain", is_flag=True, help="Name each case's main contributing features.")
+@click.option("--keep", metavar="A,B", multiple=True, help="Score these even in another unit.")
 @file_options
 def command(model: str, data: str, out: str | None, **options: Any) -> None:
     """Score new cases with a saved model, as CSV."""

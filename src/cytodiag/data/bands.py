@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cytodiag.data.notes import Notes
-from cytodiag.errors import listing
+from cytodiag.arrays import Ints
 from cytodiag.tables.cells import key
-from cytodiag.tables.table import Column, Levels, Table
+from cytodiag.tables.table import Column
 
 # 1,000 and 1.000 can each be read in two ways, so neither makes a band.
 _NUMBER = r"(?![1-9]\d{0,2}[.,]\d{3}(?!\d))-?\d{1,15}(?:[.,]\d{1,15})?"
@@ -58,28 +57,14 @@ def midpoints(labels: Sequence[str]) -> tuple[float, ...]:
     return tuple(middles) if len(set(middles)) == len(middles) else ()
 
 
-def rising(levels: Levels) -> Levels:
-    """Bands from the lowest to the highest, since as text "<20" comes after "20-50"."""
-    labels, places, codes = levels
-    if not (middles := midpoints(labels)):
-        return levels
-    order = np.argsort(middles)
-    moved = np.append(np.argsort(order), -1)[places]
-    return Levels(tuple(labels[i] for i in order), moved, codes and tuple(codes[i] for i in order))
-
-
-def warn_of_broken_bands(table: Table, column: Column, notes: Notes) -> None:
-    """A spreadsheet turns the band 10-14 into a date, which would quietly cost the order."""
+def broken_bands(column: Column) -> Ints | None:
+    """A row for each label that is no band among bands, as when 10-14 has become a date."""
     labels, places, _ = column.levels
     bands = [_band(label) for label in labels]
     odd = [at for at, band in enumerate(bands) if not band]
     if odd and sum(0 < _width(band) < math.inf for band in bands if band) >= max(len(odd), 2):
-        rows = table.row_numbers[[np.argmax(places == at) for at in odd]]
-        shown = listing(f"{labels[at][:60]!r} in row {r}" for at, r in zip(odd, rows, strict=True))
-        notes.warnings.append(
-            f"{column.name!r} was read without its order, as not all its categories are bands such "
-            f"as 10-14. Correct these, or count them as missing with --missing: {shown}."
-        )
+        return np.array([np.argmax(places == at) for at in odd])
+    return None
 
 
 def _width(band: Band) -> float:

@@ -1,5 +1,6 @@
-"""New tables, read as a model's Schema says. No cell's reading depends on the other rows."""
+"""New tables, read as a model's Schema says."""
 
+from collections import Counter
 from dataclasses import replace
 from numbers import Number
 from typing import Any
@@ -8,65 +9,113 @@ import numpy as np
 import pandas as pd
 
 from cytodiag.arrays import Bools, Floats
-from cytodiag.data.dataset import Cases, Dataset, Feature, Partition, Schema
+from cytodiag.data.dataset import OTHER, Cases, Dataset, Feature, Partition, Schema
+from cytodiag.data.features import named_columns
 from cytodiag.data.identifiers import find_identifiers, named_as
-from cytodiag.data.missing import declare_missing
+from cytodiag.data.missing import declare_missing, means_unknown, without_unknowns
 from cytodiag.data.notes import Notes
 from cytodiag.data.options import DEFAULTS, DataOptions
 from cytodiag.data.outcome import match_outcome, read_outcome, target_question
+from cytodiag.data.pairs import split_pairs
 from cytodiag.data.partitions import read_subgroups
-from cytodiag.data.patients import find_patients
+from cytodiag.data.patients import PatientFinder
+from cytodiag.data.scales import Ranges, check_scales, percent_factor
+from cytodiag.data.sites import marks_sites
 from cytodiag.data.sources import open_labelled, open_table
 from cytodiag.errors import InputError, listing
 from cytodiag.tables.cells import key
 from cytodiag.tables.table import Column, Table
 
+_ABOUT_OUTCOMES = ("target", "positive", "group", "group_pattern", "by")
+_ABOUT_STUDIES = ("fold_column", "reference")
 
-def load_cases(data: Any, schema: Schema, options: DataOptions = DEFAULTS) -> Cases:
+
+def load_cases(
+    data: Any, schema: Schema, options: DataOptions = DEFAULTS, ranges: Ranges | None = None
+) -> Cases:
     """One case for each row of a file, a DataFrame, an array, a dict or a list of dicts."""
+    options.refuse("predict", *_ABOUT_OUTCOMES, *_ABOUT_STUDIES, "ignore", "categorical", "numeric")
     if isinstance(data, np.ndarray | list | tuple) and _is_one_row(data):
         data = [data]
-    table = _name_by_position(open_table(data, options, schema.names), schema)
-    table = declare_missing(table, options.missing)
-    return Cases(*_read_features(table, schema), _identifiers(table, schema), table.notes)
+    table = _name_by_position(open_table(data, options, schema.columns), schema)
+    table = split_pairs(declare_missing(table, options.missing), schema.pairs)
+    x, unseen, unreadable = _read_features(table, schema, ranges)
+    if ranges:
+        named = named_columns(table, options.keep)
+        kept = [name for name in schema.names if named and table.column(name).name in named]
+        check_scales(table.name, x, schema, ranges, kept)
+    return Cases(x, unseen, unreadable, _identifiers(table, schema), table.notes)
 
 
-def load_cohort(data: Any, y: Any, schema: Schema, options: DataOptions = DEFAULTS) -> Dataset:
+def load_cohort(
+    data: Any, y: Any, schema: Schema, options: DataOptions = DEFAULTS, ranges: Ranges | None = None
+) -> Dataset:
     """Labelled rows in a model's features, to measure the model on."""
-    table, options = open_labelled(data, y, options, schema.names)
+    options.refuse("validate", *_ABOUT_STUDIES)
+    table, options = open_labelled(data, y, options, schema.columns)
     target = options.target or schema.target
     table = _name_by_position(table, schema, target)
     if not options.target and not table.find(target):
         raise target_question(table, f"{table.name} lacks the model's outcome, {target!r}.")
     table = declare_missing(table, options.missing, table.column(target).name)
-    notes, column = Notes(list(table.notes)), table.column(target)
+    notes, column = Notes.of(table.notes), table.column(target)
     if options.positive:
         outcome = read_outcome(column, options.positive, notes)
     else:
         outcome = match_outcome(column, schema, notes)
-    inputs = table.dropping(column.name).take(outcome.rows)
-    x, unseen, unreadable = _read_features(inputs, schema)
+    inputs = split_pairs(table.dropping(column.name).take(outcome.rows), schema.pairs)
+    x, unseen, unreadable = _read_features(inputs, schema, ranges)
+    _check_agreement(table, schema, options)
     if not options.group and schema.group and inputs.find(schema.group):
         pattern = options.group_pattern or schema.group_pattern
         options = replace(options, group=schema.group, group_pattern=pattern)
     others = inputs.dropping(*schema.names)
-    patients, group = find_patients(inputs, find_identifiers(others), options, notes)
+    sites = [column.name for column in others.columns if marks_sites(column)]
+    finder = PatientFinder(
+        inputs,
+        find_identifiers(others.dropping(*sites)),
+        dict(zip(schema.names, x.T, strict=True)),
+        x,
+        outcome.y,
+        notes,
+        passed_over={*inputs.names} - {*others.names} | {*sites},
+    )
+    patients = finder.find(options)
+    notes.ask(table.name)
     labels = outcome.labels if options.positive else {"target": column.name}
     return Dataset(
         table.name,
-        replace(schema, **labels, group=group, group_pattern=options.group_pattern),
+        replace(schema, **labels, group=patients.column, group_pattern=patients.pattern),
         x,
         outcome.y,
-        patients,
+        patients.codes,
         outcome.rows,
         rows_read=len(table),
         ignored=dict.fromkeys(others.names, "not a feature of the model"),
-        assumptions=tuple(notes.assumptions),
+        assumptions=notes.assumptions,
         warnings=tuple(notes.warnings),
         subgroups=_subgroups(inputs, schema, options.by) if options.by else None,
         unseen=unseen,
         unreadable=unreadable,
     )
+
+
+def _check_agreement(table: Table, schema: Schema, options: DataOptions) -> None:
+    """The model has settled each column's role, so an option can only agree with it."""
+    used = {column.name for name in (*schema.names, *schema.pairs) if (column := table.find(name))}
+    nominal = {c.name for f in schema.features if f.categories and (c := table.find(f.name))}
+    agreeing = {
+        "ignore": {*table.names} - used,
+        "keep": used,
+        "categorical": nominal,
+        "numeric": used - nominal,
+    }
+    for option, names in agreeing.items():
+        if odd := [n for n in named_columns(table, getattr(options, option)) if n not in names]:
+            raise InputError(
+                f"--{option} cannot change how a saved model takes {listing(map(repr, odd))}. "
+                "Train it again with that option."
+            )
 
 
 def _is_one_row(data: Any) -> bool:
@@ -80,7 +129,7 @@ def _name_by_position(table: Table, schema: Schema, target: str | None = None) -
         return table
     outcome = table.find(target) if target else None
     unnamed = [column for column in table.columns if column is not outcome]
-    for names in (schema.names, schema.inputs):
+    for names in (schema.names, schema.columns, schema.inputs):
         if len(names) == len(unnamed):
             given = iter(names)
             renamed = table.renamed(c.name if c is outcome else next(given) for c in table.columns)
@@ -93,26 +142,47 @@ def _name_by_position(table: Table, schema: Schema, target: str | None = None) -
     )
 
 
-def _read_features(table: Table, schema: Schema) -> tuple[Floats, Bools, Bools]:
-    if lacking := [name for name in schema.names if not table.find(name)]:
+def _read_features(
+    table: Table, schema: Schema, ranges: Ranges | None
+) -> tuple[Floats, Bools, Bools]:
+    columns = _columns(table, schema)
+    shape = len(table), len(schema.features)
+    x, unseen, unreadable = np.empty(shape, order="F"), np.zeros(shape, bool), np.zeros(shape, bool)
+    for at, (feature, column) in enumerate(zip(schema.features, columns, strict=True)):
+        if feature.missing_codes or feature.ceiling is not None:
+            column = replace(column.without(feature.missing_codes), ceiling=feature.ceiling)
+        if feature.categories:
+            x[:, at], unseen[:, at] = _categories(column, feature)
+            continue
+        x[:, at], unreadable[:, at] = _numbers(without_unknowns(column))
+        if ranges and (marked := column.percent & ~np.isnan(x[:, at])).any():
+            x[marked, at] *= percent_factor(feature, x[marked, at], ranges.low[at], ranges.high[at])
+    return x, unseen, unreadable
+
+
+def _columns(table: Table, schema: Schema) -> list[Column]:
+    """Each feature's column. Of features whose names differ by case, each needs its own."""
+    found = [table.find(name) for name in schema.names]
+    uses = Counter(found)
+    lacking = [
+        name
+        for name, column in zip(schema.names, found, strict=True)
+        if not column or (uses[column] > 1 and column.name != name)
+    ]
+    if lacking:
         raise InputError(
             f"{table.name} lacks {len(lacking)} of the model's {len(schema.names)} columns: "
             f"{listing(map(repr, lacking), 50)}."
         )
-    shape = len(table), len(schema.features)
-    x, unseen, unreadable = np.empty(shape, order="F"), np.zeros(shape, bool), np.zeros(shape, bool)
-    for place, feature in enumerate(schema.features):
-        column = table.column(feature.name).without(feature.missing_codes)
-        x[:, place], odd = _categories(column, feature) if feature.categories else _numbers(column)
-        (unseen if feature.categories else unreadable)[odd, place] = True
-    return x, unseen, unreadable
+    return [column for column in found if column]
 
 
 def _numbers(column: Column) -> tuple[Floats, Bools]:
-    values, stray = column.numbers
+    values, stray = column.measured
     if stray.any():  # True and False may stand for a feature's 1 and 0
         labels, index, _ = replace(column, cells=column.cells.filter(stray)).levels
         truths = [{"true": 1.0, "false": 0.0}.get(label.lower(), np.nan) for label in labels]
+        values = values.copy()
         values[stray] = np.array([*truths, np.nan])[index]
     return values, stray & np.isnan(values)
 
@@ -124,9 +194,13 @@ def _categories(column: Column, feature: Feature) -> tuple[Floats, Bools]:
     known |= {key(label): place for place, label in enumerate(feature.categories)}
     if not feature.codes:
         known = {key(labels[i]): known[c] for i, c in enumerate(codes) if c in known} | known
-    places = [known.get(key(label), np.nan) for label in labels]
-    values = np.array([*places, np.nan])[index]
-    return values, np.isnan(values) & (index >= 0)
+    unseen = np.array(
+        [key(label) not in known and not means_unknown(label) for label in labels] + [False]
+    )
+    places = np.array([*(known.get(key(label), np.nan) for label in labels), np.nan], float)
+    if OTHER in feature.categories:
+        places[unseen] = known[OTHER]
+    return places[index], unseen[index]
 
 
 def _identifiers(table: Table, schema: Schema) -> pd.DataFrame:

@@ -1,10 +1,14 @@
 """The checked, numeric form of a table, which all later stages take on trust."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import pandas as pd
 
 from cytodiag.arrays import Bools, Floats, Ints
+from cytodiag.data.notes import Note
+
+OTHER = "(other)"  # the category that rare ones are pooled in
 
 
 @dataclass(frozen=True)
@@ -13,7 +17,14 @@ class Feature:
     categories: tuple[str, ...] = ()  # empty for a numeric column
     missing_codes: tuple[str, ...] = ()  # such as "-99"; missing in new cases too
     codes: tuple[str, ...] = ()  # the value that SPSS or Stata stored for each category, if any
-    midpoints: tuple[float, ...] = ()  # of each category, where they are bands such as "30-39"
+    midpoints: tuple[float, ...] = ()  # a band's middle or a step's place, if they have an order
+    ceiling: float | None = None  # numbers above it are codes for a missing value
+    percent: bool = False  # training had cells such as 35%, which are 35
+
+
+class Encoded(NamedTuple):
+    feature: Feature
+    values: Floats  # a column of Dataset.x
 
 
 @dataclass(frozen=True)
@@ -30,10 +41,21 @@ class Schema:
     group: str | None = None  # name of the patient column
     group_pattern: str | None = None
     inputs: tuple[str, ...] = ()  # every column but the target; names the columns of an array
+    pairs: tuple[str, ...] = ()  # columns with cells such as 120/80, which give two features
 
     @property
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
+
+    @property
+    def columns(self) -> list[str]:
+        """The features' columns as a table has them, with each pair in one."""
+        sources = {part: name for name in self.pairs for part in part_names(name)}
+        return list(dict.fromkeys(sources.get(name, name) for name in self.names))
+
+
+def part_names(name: str) -> tuple[str, str]:
+    return f"{name} (1st)", f"{name} (2nd)"
 
 
 @dataclass(frozen=True)
@@ -57,8 +79,8 @@ class Dataset:
     rows: Ints  # (rows,); each row's 0-based place among the input's data rows
     rows_read: int  # including those left out for lack of an outcome
     ignored: dict[str, str] = field(default_factory=dict)  # column -> why it is no feature
-    assumptions: tuple[str, ...] = ()  # each default that was applied, with its reason
-    warnings: tuple[str, ...] = ()  # what needs the user's attention
+    assumptions: tuple[Note, ...] = ()  # each default that was applied, with its reason
+    warnings: tuple[Note, ...] = ()  # what needs the user's attention
     sites: Partition | None = None  # from --fold-column
     subgroups: Partition | None = None  # from --by
     reference: "Dataset | None" = None  # the same rows with only the --reference columns
@@ -71,7 +93,7 @@ class Dataset:
 class Cases:
     """New rows to score, in the columns of a Schema. One for each data row of the input."""
 
-    x: Floats  # as Dataset.x; NaN also where a cell is unseen or unreadable
+    x: Floats  # as Dataset.x; an unreadable cell is NaN, and an unseen one OTHER or NaN
     unseen: Bools  # (rows, features); a category that training did not have
     unreadable: Bools  # (rows, features); text or infinity in a numeric column
     identifiers: pd.DataFrame  # the input's identifier columns as text, with a RangeIndex

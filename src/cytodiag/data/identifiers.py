@@ -6,8 +6,9 @@ from enum import IntEnum
 import numpy as np
 import pyarrow.compute as pc
 
-from cytodiag.arrays import Floats
-from cytodiag.data.kinds import Kind, kind_of, share_matching
+from cytodiag.arrays import Floats, Ints
+from cytodiag.data.kinds import Kind, holds_clinical_codes, kind_of, share_matching
+from cytodiag.data.missing import without_unknowns
 from cytodiag.data.words import words
 from cytodiag.tables.table import Column, Table
 
@@ -30,6 +31,10 @@ _SHARED = (
     r"site|hospital|cent(er|re)|clinic|ward|icu|doctor|physician|provider|surgeon|reader|rater"
     r"|batch|plate|scanner|device|type|source|disposition|race|group|region|visit"
 )
+_PART_OF_NAME = (
+    r"(first|last|full|family|given|maiden|middle|sur|fore|nach|vor|familien|[fl]) ?names?"
+    r"|apellidos?|pr[e\xe9]nom|cognome|achternaam"
+)
 _BY_NAME = {
     # Alone, "PT" is a clotting time and "donor" a kind of graft.
     rf"(.* )?({_PATIENT}|pat|pt|donor) ?({_NUMBER}|name)": Names.PATIENT,
@@ -37,7 +42,7 @@ _BY_NAME = {
     rf"(.* )?({_SHARED}) ?{_ID}": Names.OTHER,
     rf"(.* )?{_ID}|{_ID} (?!\d).*|{_RECORD} ?{_NUMBER}": Names.RECORD,
     r"case|sample|specimen|record|accession|barcode": Names.RECORD,
-    r"((first|last|full|family|given) ?|sur)?name|initials": Names.PERSON,
+    rf"name|initials|nom|nombre|(.* )?({_PART_OF_NAME})( .*)?": Names.PERSON,
     rf"unnamed 0|index|row ?(names?|{_NUMBER})?|obs|no|nr|s ?no|s[lr] no": Names.ROW,
 }
 
@@ -68,9 +73,80 @@ def _identifies(table: Table, column: Column) -> Names | None:
         return Names.ROW
     if column.distinct <= 20 or column.nominal:
         return None
-    unnamed = column is table.columns[0] and column.name == "column 1"
     padded = share_matching(column.cells[:200].cast("string"), r"^0\d\d+$") > 0.2
-    return Names.RECORD if padded or (unnamed and np.nanmin(values) >= 10_000) else None
+    return Names.RECORD if padded or _are_long_numbers(table, column) else None
+
+
+def _are_long_numbers(table: Table, column: Column) -> bool:
+    """Whole numbers with more digits than anyone measures, where an ID would stand."""
+    values = column.numbers.values[~np.isnan(column.numbers.values)]
+    if values.min() < 0 or np.median(values) < 10_000 or np.mean(values % 10 == 0) > 0.5:
+        return False
+    if _is_numbered(column) or (column is table.columns[0] and column.name == "column 1"):
+        return True
+    if np.median(values) < 100_000 or column.distinct < len(values) / 2:
+        return False
+    first, *others = table.columns[:3]
+    if column is first:  # unless the table is one of counts
+        return not any(np.fmax.reduce(other.numbers.values) > 100_000 for other in others[1:])
+    # A count is bell-shaped or skewed, and IDs are spread evenly.
+    spread = (np.sort(values) - values.min()) / np.ptp(values)
+    uneven = np.abs(spread - np.linspace(0, 1, len(values))).max() * np.sqrt(len(values))
+    return bool(uneven < 1.4 and len(values) >= 100 and values.max() > 3 * values.min() > 0)
+
+
+def _is_numbered(column: Column) -> bool:
+    return bool(re.search(r". (no|nr|nbr)$", words(column.name)))
+
+
+def could_identify(column: Column) -> bool:
+    """Whether a column has the many values, some repeated, that would name patients.
+
+    Under 20 values are kinds of something, unless each one's rows stand together.
+    """
+    values, stray = column.numbers
+    if not stray.any() and not (_are_whole(values[:20]) and _are_whole(values)):
+        return False
+    if not 8 <= column.distinct < len(values):
+        return False
+    if column.distinct < 20 and len(_runs(column)) > 2 * column.distinct:
+        return False
+    return not stray.any() or not (kind_of(column) == Kind.DATE or holds_clinical_codes(column))
+
+
+def is_serial(table: Table, column: Column) -> bool:
+    """Whether a column that tells patients apart is their number, and not their age or weight."""
+    values, stray = column.numbers
+    rising = column.distinct > 100 and not np.any(np.diff(values) < 0)
+    if stray.any() or _is_numbered(column) or rising:
+        return True
+    distinct = np.unique(values[~np.isnan(values)])
+    least = 100 if column is table.columns[0] else 1000
+    return bool(not 1 < distinct[0] < least or np.ptp(np.diff(distinct)) == 0)
+
+
+def comes_in_blocks(column: Column) -> bool:
+    """Whether many values each stand in a short run of rows, about as long as the others' runs.
+
+    Visits are listed so. In a table sorted by a measurement, the runs' lengths vary far more.
+    """
+    runs = _runs(column)
+    many = 20 <= len(runs) <= 2 * column.distinct
+    spread = runs.var() / runs.mean()  # about 1 by chance
+    return bool(many and 1.5 <= runs.mean() <= 50 and spread < (0.4 if len(runs) > 500 else 0.25))
+
+
+def _runs(column: Column) -> Ints:
+    """The lengths of the runs of equal cells."""
+    changes = pc.fill_null(pc.not_equal(column.cells[1:], column.cells[:-1]), True)
+    return np.diff(np.flatnonzero(np.concatenate([[True], changes, [True]])))
+
+
+def was_rounded(column: Column) -> bool:
+    """Whether a spreadsheet has cut long IDs to a few digits, as in 4.11E+12."""
+    values = column.numbers.values
+    long = values[values >= 1e10]
+    return len(long) > len(values) / 10 and bool(np.all(long % 1e5 == 0))
 
 
 def _are_whole(values: Floats) -> bool:
@@ -84,8 +160,10 @@ def _fits_name(column: Column, names: Names) -> bool:
     says_id = re.search(rf"{_ID}$", spelt)
     if not distinct or not (says_id or _are_whole(column.numbers.values)):
         return False
-    if distinct == filled:
+    if distinct == filled or was_rounded(column):
         return True
+    if names == Names.PERSON and spelt != "name":
+        return bool(column.numbers.stray.any())
     if names == Names.ROW:  # tables that were stacked repeat their row numbers
         return spelt == "unnamed 0" or distinct > max(10, filled / 2)
     if names == Names.PATIENT or spelt == "id":  # a few subjects may have many rows each
@@ -95,17 +173,20 @@ def _fits_name(column: Column, names: Names) -> bool:
 
 def _are_codes(column: Column) -> bool:
     """Text such as P001 or a7f3-09: nearly all different, or many with one prefix."""
-    if column.distinct < 8 or kind_of(column) in (Kind.DATE, Kind.DAMAGED):
+    column = without_unknowns(column)
+    if column.distinct < 8 or kind_of(column) in (Kind.DATE, Kind.DAMAGED, Kind.NUMERIC):
         return False
-    if share_matching(column.text, r"^\S*\d\S*$") < 0.9:
+    if share_matching(column.text, r"^\S*\d\S*$") < 0.9 or holds_clinical_codes(column):
         return False
-    if share_matching(column.text, r"^[\d.]+/[\d.]+$") > 0.5:  # a blood pressure or a titre
+    if (
+        share_matching(column.text, r"^[\d.]+/[\d.]+(mm[Hh]g)?$") > 0.5
+    ):  # a blood pressure or a titre
         return False
     if column.distinct > 0.8 * (len(column.text) - column.text.null_count):
         return True
     shapes = pc.replace_substring_regex(pc.unique(column.text), r"\d+", "0")
     one_prefix = pc.count_distinct(shapes).as_py() == 1 and share_matching(shapes, r"^\pL") == 1
-    return column.distinct > 20 and one_prefix
+    return column.distinct > max(20, len(column.text) / 5) and one_prefix
 
 
 def _count_rows(values: Floats, first: bool) -> bool:

@@ -7,10 +7,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from cytodiag.data.words import words
-from cytodiag.errors import listing
 from cytodiag.tables.cells import Cells
 from cytodiag.tables.numbers import TWO_READINGS
-from cytodiag.tables.table import Column, Table
+from cytodiag.tables.table import Column
 
 _MONTH = r"(jan|feb|m[a\xe4]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DATE = (
@@ -19,6 +18,9 @@ _DATE = (
 )
 _DATE_NAME = re.compile(r"\b(date|dob|datum|fecha|timestamp|birthdate|datetime)\b")
 _NOTE_NAME = re.compile(r"(.* )?(notes?|comments?|remarks?)")
+_TNM = r"(?i)^[ycpr]*T(\d|is|x|a)\w{0,3}[ ,/-]*[ycp]*N[\dx]"
+_ICD = r"^([A-Z]\d\d(\.\w{1,4}|\d)?|[89]\d{3}/\d)$"
+_ICD_NAME = re.compile(r"\b(icd|dx|diag)")
 _NEAR_NUMBER = r"^[<>\x{2264}\x{2265}~=$\x{20ac}\x{a3} ]*[-+]?[\d.,]*\d ?[^\d\s-]{0,8}$"
 
 
@@ -37,8 +39,9 @@ class Kind(StrEnum):
 
 def kind_of(column: Column) -> Kind:
     values, stray = column.numbers
-    if stray.any() or column.nominal:
+    if column.nominal or (stray.any() and not _has_limits(column)):
         return _text_kind(column)
+    values = column.measured.values
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if not low < high:
         return Kind.EMPTY if np.isnan(low) else Kind.CONSTANT
@@ -51,11 +54,33 @@ def share_matching(text: Cells, pattern: str) -> float:
     return pc.mean(pc.match_substring_regex(pc.drop_null(text)[:1000], pattern)).as_py() or 0.0
 
 
+def holds_clinical_codes(column: Column) -> bool:
+    """TNM or ICD codes. P01 to P99 have ICD's form, but only one letter and no decimals."""
+    if share_matching(column.text, _TNM) > 0.9:
+        return True
+    if share_matching(column.text, _ICD) < 0.9:
+        return False
+    letters = pc.count_distinct(pc.utf8_slice_codeunits(column.text, 0, 1)).as_py()
+    repeats = column.distinct < 0.8 * len(column.text)
+    varied = letters > 4 or share_matching(column.text, r"[./]") > 0.2
+    return bool(_ICD_NAME.search(words(column.name))) or (repeats and varied)
+
+
+def _has_limits(column: Column) -> bool:
+    """A measurement with cells such as <5, as against bands such as <50 and 50+."""
+    if column.measured.stray.any():
+        return False
+    numbers = column.numbers.values
+    return len(np.unique(numbers[~np.isnan(numbers)])) > 2
+
+
 def _text_kind(column: Column) -> Kind:
     if share_matching(column.text, _DATE) > 0.8:
         return Kind.DATE
+    if 1 < column.distinct <= 1000 and holds_clinical_codes(column):
+        return Kind.CATEGORICAL
     if not column.nominal and _is_damaged(column):
-        return Kind.DAMAGED
+        return Kind.DAMAGED if column.measured.stray.any() else Kind.NUMERIC
     filled = len(column.text) - column.text.null_count
     count = len(column.levels.labels) if column.distinct <= 1000 else column.distinct
     if count < 2:
@@ -78,24 +103,7 @@ def _is_damaged(column: Column) -> bool:
         return True
     if share_matching(texts, rf"(?i)^[+-]?inf(inity)?$|{TWO_READINGS}") == 1:
         return True
+    if not np.any(distinct % 1) and share_matching(texts, r"^\d\d?[a-cA-C]$") == 1:
+        return False  # codes, of which some have parts: 3, 4a, 4b
     measured = len(distinct) > 5 or bool(np.any(distinct % 1))
     return measured and (len(numbers) >= len(texts) or near == len(spellings))
-
-
-def describe_strays(table: Table, column: Column) -> str:
-    """Name the cells that are not numbers, and the ways out."""
-    rows = np.flatnonzero(column.numbers.stray)
-    cells = [text[:60] for text in column.text.take(rows[:3]).to_pylist()]
-    shown = listing(
-        f"{c!r} in row {table.row_numbers[r]}" for c, r in zip(cells, rows, strict=False)
-    )
-    more = f" and {len(rows) - 3:,} more" if len(rows) > 3 else ""
-    infinite = re.fullmatch(r"(?i)[+-]?inf(inity)?", cells[0])
-    problem = "infinite values" if infinite else "cells that are not numbers"
-    advice = (
-        f"Correct them, or count them as missing with --missing {f'{column.name}={cells[0]}'!r}."
-    )
-    if re.match(TWO_READINGS, cells[0]):
-        problem = "numbers that can be read in two ways"
-        advice = "Say which mark is the decimal one with --decimal . or --decimal ,"
-    return f"Column {column.name!r} has {problem}: {shown}{more}. {advice}"

@@ -1,65 +1,96 @@
 """From a built-in name, a file, a DataFrame or X and y to a Dataset."""
 
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from cytodiag.data.builtin import uci_positive
-from cytodiag.data.dataset import Dataset, Schema
-from cytodiag.data.features import Encoded, FeatureReader, named_columns, no_features, stack
-from cytodiag.data.identifiers import Names, find_identifiers
+from cytodiag.data.choosing import Choice
+from cytodiag.data.dataset import Dataset, Encoded, Schema, part_names
+from cytodiag.data.features import FeatureReader, named_columns, pool_rare, stack
+from cytodiag.data.identifiers import Names, find_identifiers, is_serial
+from cytodiag.data.kinds import Kind, kind_of
 from cytodiag.data.missing import declare_missing
 from cytodiag.data.notes import Notes
-from cytodiag.data.options import DEFAULTS, DataOptions
+from cytodiag.data.options import DEFAULTS, DataOptions, split_names
 from cytodiag.data.outcome import Outcome, find_target, read_outcome
+from cytodiag.data.pairs import holds_pairs, split_pairs
 from cytodiag.data.partitions import read_sites, read_subgroups
-from cytodiag.data.patients import find_patients, join_copies
+from cytodiag.data.patients import PatientFinder
+from cytodiag.data.sites import marks_sites
 from cytodiag.data.sources import open_labelled
 from cytodiag.errors import InputError
+from cytodiag.tables.question import leave_out
 from cytodiag.tables.table import Table
+
+_LISTS = ("ignore", "keep", "categorical", "numeric", "reference")
 
 
 def load_dataset(data: Any, y: Any = None, options: DataOptions = DEFAULTS) -> Dataset:
     """`data` is a built-in name, a path, a DataFrame, or an array or DataFrame beside `y`."""
     table, options = open_labelled(data, y, options)
     table.check_names()
-    notes = Notes(list(table.notes))
+    notes = Notes.of(table.notes)
     target = (table.column(options.target) if options.target else find_target(table, notes)).name
-    _check_roles(table, target, options)
     table = declare_missing(table, options.missing, target)
+    written = tuple(table.dropping(target).names)
+    pairs = _pairs(table, target, options)
+    table, options = split_pairs(table, pairs), _naming_parts(table, pairs, options)
+    _check_roles(table, target, options)
     positive = options.positive or uci_positive(table, target)
     outcome = read_outcome(table.column(target), positive, notes)
-    inputs = table.dropping(target).take(outcome.rows)
-    keep, categorical = (set(named_columns(table, e)) for e in (options.keep, options.categorical))
-    reader = FeatureReader(inputs, keep, categorical, notes)
-    dataset = _build(reader, outcome, options, len(table))
-    reference = [reader.encode(inputs.column(n)) for n in named_columns(inputs, options.reference)]
-    dataset = replace(
+    for name in pairs:
+        notes.assume_of(name, "Cells such as 120/80 give two numbers in {}.")
+    dataset = _build(table, outcome, options, notes)
+    notes.ask(table.name)
+    return replace(
         dataset,
-        sites=read_sites(inputs, options.fold_column) if options.fold_column else None,
-        subgroups=read_subgroups(inputs.column(options.by)) if options.by else None,
-        assumptions=tuple(dict.fromkeys(notes.assumptions)),
-        warnings=tuple(dict.fromkeys(notes.warnings)),
+        schema=replace(dataset.schema, inputs=written, pairs=pairs),
+        assumptions=notes.assumptions,
+        warnings=tuple(notes.warnings),
     )
-    return replace(dataset, reference=_narrowed(dataset, reference) if reference else None)
+
+
+def _pairs(table: Table, target: str, options: DataOptions) -> tuple[str, ...]:
+    """The columns to split in two: those of pairs that have no other role."""
+    named = [options.group, options.by, options.fold_column]
+    named += split_names([*options.categorical, *options.ignore], table.find)
+    whole = {table.find(name) for name in [target, *named] if name}
+    pairs = table.only(c for c in table.columns if c not in whole and holds_pairs(c))
+    return tuple(pairs.dropping(*find_identifiers(pairs)).names)
+
+
+def _naming_parts(table: Table, pairs: Sequence[str], options: DataOptions) -> DataOptions:
+    """An option that names a column of pairs means both its parts."""
+
+    halves = {half for name in pairs for half in part_names(name)}
+
+    def parts(entries: Iterable[str]) -> Iterable[str]:
+        for name in split_names(entries, lambda name: name in halves or table.find(name)):
+            column = table.find(name)
+            yield from part_names(column.name) if column and column.name in pairs else [name]
+
+    lists: dict[str, Any] = {n: tuple(parts(getattr(options, n))) for n in _LISTS if pairs}
+    return replace(options, **lists)
 
 
 def _check_roles(table: Table, target: str, options: DataOptions) -> None:
     """Refuse options that give one column two roles that exclude each other."""
-    given = {
-        "--ignore": options.ignore,
-        "--keep": options.keep,
-        "--reference": options.reference,
+    given = {f"--{option}": getattr(options, option) for option in _LISTS} | {
         "--fold-column": [options.fold_column or ""],
         "--by": [options.by or ""],
         "--group": [options.group] if options.group and table.find(options.group) else [],
     }
     names = {option: named_columns(table, entries) for option, entries in given.items()}
-    for option in names:
+    for option in names.keys() - {"--categorical"}:  # which the outcome is anyway
         if target in names[option]:
             raise InputError(f"{target!r} is the outcome, so it cannot be given to {option}.")
     for one, other in (
         ("--ignore", "--keep"),
+        ("--categorical", "--numeric"),
         ("--fold-column", "--keep"),
         ("--fold-column", "--reference"),
     ):
@@ -67,41 +98,108 @@ def _check_roles(table: Table, target: str, options: DataOptions) -> None:
             raise InputError(f"{name!r} cannot be given to both {one} and {other}.")
 
 
-def _build(reader: FeatureReader, outcome: Outcome, options: DataOptions, read: int) -> Dataset:
-    table = reader.table
-    identifiers = find_identifiers(table)
-    patients, group = find_patients(table, identifiers, options, reader.notes)
-    excluded = _excluded(reader, identifiers, group, options)
-    encoded, ignored = reader.choose(excluded, outcome.y, patients)
-    if not encoded:
-        raise no_features(table.name, ignored)
-    x = stack([values for _, values in encoded])
-    if not (options.group or options.fold_column or set(identifiers.values()) - {Names.ROW}):
-        patients = join_copies(x, reader.notes)
-    schema = Schema(
-        tuple(feature for feature, _ in encoded),
-        **outcome.labels,
-        identifiers=tuple(name for name in table.names if name in identifiers or name == group),
-        group=group,
-        group_pattern=options.group_pattern if group else None,
-        inputs=tuple(table.names),
+def _build(table: Table, outcome: Outcome, options: DataOptions, notes: Notes) -> Dataset:
+    target, y = outcome.labels["target"], outcome.y
+    inputs = table.dropping(target).take(outcome.rows)
+    ignore, keep, categorical, numeric, reference = (
+        named_columns(table, getattr(options, option)) for option in _LISTS
     )
-    return Dataset(table.name, schema, x, outcome.y, patients, outcome.rows, read, ignored)
+    reader = FeatureReader(inputs, set(keep), set(categorical), set(numeric), notes)
+    sites = _sites(inputs, options)
+    identifiers = find_identifiers(inputs.dropping(*sites))
+    roles = _roles(inputs, identifiers, sites, options)
+    choice = Choice(reader)
+    choice.read({name: role for name, role in roles.items() if name not in keep}, set(ignore))
+    _ask_about_stranded(table, choice, identifiers, outcome)
+
+    settled = {*keep, *categorical, *sites}
+    x, read = choice.matrix(), dict(choice.features)
+    patients = PatientFinder(inputs, identifiers, choice.values, x, y, notes, settled).find(options)
+    group = patients.column
+    doubted = any(doubt.column == group for doubt in notes.doubts)
+    if (
+        group
+        and not doubted
+        and (group not in choice.features or is_serial(inputs, inputs.column(group)))
+    ):
+        identifiers.setdefault(group, Names.PATIENT)
+        choice.drop(group, "identifier")
+
+    choice.drop_leaks(target, table.names, y, patients.codes)
+    choice.pool(patients.codes)
+    choice.say_where_filling_predicts(y)
+    if any(choice.features.get(name) is not encoded for name, encoded in read.items()):
+        x = choice.matrix()
+    schema = Schema(
+        tuple(encoded.feature for encoded in choice.features.values()),
+        **outcome.labels,
+        identifiers=tuple(name for name in inputs.names if name in identifiers),
+        group=group,
+        group_pattern=patients.pattern,
+    )
+    dataset = Dataset(
+        table.name,
+        schema,
+        x,
+        y,
+        patients.codes,
+        outcome.rows,
+        len(table),
+        choice.ignored,
+        sites=read_sites(inputs, options.fold_column) if options.fold_column else None,
+        subgroups=read_subgroups(inputs.column(options.by)) if options.by else None,
+    )
+    return (
+        replace(dataset, reference=_narrowed(dataset, reader, reference)) if reference else dataset
+    )
 
 
-def _excluded(
-    reader: FeatureReader, identifiers: Mapping[str, Names], group: str | None, options: DataOptions
+def _sites(table: Table, options: DataOptions) -> list[str]:
+    given = options.fold_column and table.column(options.fold_column)
+    return [column.name for column in table.columns if column is given or marks_sites(column)]
+
+
+def _roles(
+    table: Table, identifiers: Mapping[str, Names], sites: Iterable[str], options: DataOptions
 ) -> dict[str, str]:
     """The columns whose role keeps them from being features."""
     roles = {n: "row number" if identifiers[n] == Names.ROW else "identifier" for n in identifiers}
-    roles |= {group: "identifier"} if group else {}
-    roles = {name: role for name, role in roles.items() if name not in reader.keep}
-    roles |= dict.fromkeys(named_columns(reader.table, options.ignore), "left out by --ignore")
+    for name in sites:
+        roles[name] = (
+            f"a hospital or site; test on each in turn with --fold-column {shlex.quote(name)}"
+        )
+    if options.group and (group := table.find(options.group)):
+        roles[group.name] = "identifier"
     if options.fold_column:
-        roles[reader.table.column(options.fold_column).name] = "the fold column"
+        roles[table.column(options.fold_column).name] = "the fold column"
     return roles
 
 
-def _narrowed(dataset: Dataset, encoded: Sequence[Encoded]) -> Dataset:
+def _ask_about_stranded(
+    table: Table, choice: Choice, identifiers: Mapping[str, Names], outcome: Outcome
+) -> None:
+    """Values that lie only on rows without an outcome, as REDCap's repeating forms do."""
+    empty = [name for name, reason in choice.reasons.items() if reason == Kind.EMPTY]
+    if not empty or len(outcome.rows) == len(table):
+        return
+    unused = np.setdiff1d(np.arange(len(table)), outcome.rows)
+    ids = (table.column(name).levels.places for name in identifiers)
+    same_patients = any(np.isin(own[unused], own[outcome.rows]).any() for own in ids)
+    for name in empty:
+        kind = kind_of(table.column(name))
+        if kind != Kind.EMPTY:
+            choice.reasons[name] = "filled only on rows without an outcome"
+        if same_patients and kind in (Kind.NUMERIC, Kind.CATEGORICAL):
+            choice.reader.notes.doubt(
+                name,
+                f"{name!r} is filled only on rows without an outcome. To use it, put each "
+                "patient's values and outcome on one row, or the outcome on all of their rows.",
+                leave_out(name),
+            )
+
+
+def _narrowed(dataset: Dataset, reader: FeatureReader, names: Sequence[str]) -> Dataset:
+    read = (reader.read(reader.table.column(name), wanted=True) for name in names)
+    encoded = [pool_rare(e, dataset.patients, reader.notes) for e in read if isinstance(e, Encoded)]
     schema = replace(dataset.schema, features=tuple(feature for feature, _ in encoded))
     return replace(dataset, schema=schema, x=stack([values for _, values in encoded]))

@@ -1,4 +1,4 @@
-"""Values that stand for a missing one: those the user declares, and spikes such as -99."""
+"""Values that stand for a missing one: declared ones, words, and codes such as -99."""
 
 import re
 from collections import defaultdict
@@ -6,14 +6,42 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from cytodiag.arrays import Floats
 from cytodiag.counts import counted
 from cytodiag.data.notes import Notes
-from cytodiag.data.outcome import MOST_CLASSES
-from cytodiag.tables.table import Column, Table
+from cytodiag.data.words import words
+from cytodiag.errors import listing
+from cytodiag.tables.cells import numeral
+from cytodiag.tables.question import Answer, keep
+from cytodiag.tables.table import MOST_CLASSES, Column, Table
 
-_SENTINELS = (-9999, -999, -99, -9, 99, 999, 9999, 99999)
+# "None", "other" and "ND" are absent on purpose: each can be a finding.
+_UNKNOWN = (
+    r"(?i)^[\[(<'_ -]*(-?\d+ ?[:=.,_)-] ?)?"
+    r"(unk(nown?|n)?|missing( data| values?)?|pending|nask|asku"
+    r"|n[/.][kr]|refus(ed|al)|declined|no[ _](answer|data|info(rmation)?|response|results?)"
+    r"|not[ _-]?(avail(able)?|applicable|known|done|recorded|assess(ed|able)|asked|evalua(ted|ble)"
+    r"|reported|measured|tested|stated|performed|collected|documented|ascertained|answered|sure)"
+    r"|(do ?n.?t|do not|does ?n.?t) know|unavailable|inapplicable|prefer not to (say|answer)"
+    r"|cannot be (assessed|determined)|unbekannt|keine angabe|inconnue?|desconocid[oa]|onbekend"
+    r"|y?[cp]?[tnm]x|(stage|grade) x)( ?(/|,|;| or ).*| [a-z]+ status)?[\])>_ .-]*$"
+    r"|^\[[a-z ]+\]$"  # TCGA brackets every reason for a missing value
+)
+_NINES = [sign * (10**digits - 1) for sign in (1, -1) for digits in range(1, 10)]
+_CUSTOMARY = np.unique(
+    [
+        *_NINES,
+        *range(-8, 0),
+        *(nines - np.sign(nines) * less for nines in _NINES for less in (1, 2, 3)),  # 997
+        *(nines // 9 * digit for nines in _NINES for digit in (6, 7, 8)),  # 777
+        *(99.9, 99.99, 999.9, 999.99, 9999.9, -99.9, -999.9, -100, -1000),
+    ]
+)
+_AMOUNT = re.compile(r"\b(dos(e|age)|gy|pack|cig\w*|smok\w*|drinks|duration|cost|charges?)\b")
+_OLDEST = 125
 _CODE = re.compile(r"[<>\u2264\u2265]=? ?\d+,\d+|[^,]+")  # the comma of <0,1 is decimal
 
 
@@ -48,55 +76,120 @@ def _parse(table: Table, entry: str) -> Iterator[tuple[str | None, str]]:
             entry = entry[code.end() :]
 
 
-def without_spikes(column: Column, notes: Notes) -> Column:
-    """Count as missing each of the customary codes that lies far outside the other values."""
-    values = column.numbers.values
-    if np.fmin.reduce(values) > -9 and np.fmax.reduce(values) < 99:
-        return column
-    suspect = np.isin(values, _SENTINELS)
-    if not suspect.any():
-        return column
-    others = values[~suspect & ~np.isnan(values)]
-    if not len(others) or others.min() == others.max():
-        return column
-    codes = []
-    for code, count in zip(*np.unique(values[suspect], return_counts=True), strict=True):
-        cells = f"{column.name!r} is {code:.0f} in {counted(count, 'row')}"
-        if _is_far(code, count, others):
-            codes.append(f"{code:.0f}")
-            notes.assumptions.append(f"{cells}, far from its other values: missing (--keep).")
-        elif count >= 5 and count > 3 * np.sum(np.abs(others - code) <= abs(code) / 10):
-            notes.warnings.append(f"{cells}. {_advice(column, code)}")
-    return column.without(codes) if codes else column
+def means_unknown(label: str) -> bool:
+    return bool(re.match(_UNKNOWN, label))
 
 
-def _is_far(code: float, count: int, others: Floats) -> bool:
-    low, high = others.min(), others.max()
-    gap = max(low - code, code - high) / (high - low)  # in widths of the others' range
-    if code < 0 <= low:
+def without_unknowns(column: Column) -> Column:
+    """The column with blanks for words such as "not done", and for the codes labelled so."""
+    if codes := [code for code in column.labels if _labelled_unknown(column, code)]:
+        column = column.without(codes)
+    if column.cells.type != pa.string() or not column.numbers.stray.any():
+        return column
+    spellings = pc.unique(column.text)
+    unknown = spellings.filter(pc.match_substring_regex(spellings, _UNKNOWN))
+    return column.blanking(np.asarray(pc.is_in(column.text, unknown)))
+
+
+def _labelled_unknown(column: Column, code: str) -> bool:
+    """In any language, a labelled value apart from a measurement's own is no measurement."""
+    label, values = column.labels[code], column.numbers.values
+    if means_unknown(label):
         return True
-    if abs(code) in (9, 99) and code != -99:  # these are often real: an age, a base excess
-        return count > 1 and gap > 2
-    return gap > 2 or (count > 2 and gap > 0.1)
+    if column.nominal or not numeral(code) or code in label:  # as in "90 or older"
+        return False
+    own = values[~np.isin(values, [float(c) for c in column.labels if numeral(c)])]
+    low, high = np.fmin.reduce(own, initial=np.inf), np.fmax.reduce(own, initial=-np.inf)
+    value = float(code)
+    return low < high and (value < 0 <= low or (value in _CUSTOMARY and value > 2 * high))
 
 
-def check_zeros(column: Column, notes: Notes) -> None:
-    """Point out zeros that stand apart from an otherwise positive measurement."""
+def without_codes(column: Column, notes: Notes) -> Column:
+    """Count as missing the numbers that are too far from a measurement's others to be its own."""
     values = column.numbers.values
-    zeros = int(np.count_nonzero(values == 0))
-    if zeros < max(3, len(values) / 200) or np.fmin.reduce(values) < 0:
-        return
-    positive = values[values > 0]
-    gap = 1 / 12 if zeros > len(values) / 10 else 1 / 5  # a taller spike needs a smaller gap
-    if len(positive) < 20 or positive.min() < gap * positive.mean():
-        return
-    distinct = np.unique(positive)
-    if len(distinct) > 10 and distinct[0] > 5 * np.median(np.diff(distinct[:11])):
-        notes.warnings.append(
-            f"{column.name!r} is 0 in {counted(zeros, 'row')}, and otherwise at least "
-            f"{distinct[0]:g}. {_advice(column, 0)}"
+    if np.fmin.reduce(values) > 0 and np.fmax.reduce(values) < 9:
+        return column
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if len(distinct) < 3:
+        return column
+    coded = _customary_codes(distinct, counts)
+    coded[~coded] = _zero_spike(column.name, distinct[~coded], counts[~coded])
+    if coded.any():
+        codes = [f"{code:.10g}" for code in distinct[coded]]
+        rows = counted(counts[coded].sum(), "row")
+        notes.assume(
+            f"{column.name!r} is {listing(codes)} in {rows}, far from its other values: missing "
+            "(--keep)."
         )
+        column = column.without(codes)
+    return _without_island(column, distinct[~coded], counts[~coded], notes)
 
 
-def _advice(column: Column, code: float) -> str:
-    return f"If that means missing, use --missing {f'{column.name}={code:.0f}'!r}."
+def _customary_codes(distinct: Floats, counts: Floats) -> Floats:
+    """Which values are codes such as -9, 777 or 999, and lie outside the others."""
+    suspect = _CUSTOMARY.take(np.searchsorted(_CUSTOMARY, distinct), mode="clip") == distinct
+    if not suspect.any():
+        return suspect
+    # In a column that runs through 0, as a change in a score does, -1 to -8 are real.
+    small = (distinct > -9) & (distinct < 0)
+    signed = np.any(distinct[~suspect] < 0) or (0 in distinct and np.any(distinct[small] > -6))
+    others = distinct[~suspect | (small & signed)]
+    if len(others) < 2:
+        return np.zeros_like(suspect)
+    low, high = others[0], others[-1]
+    gap = np.maximum(low - distinct, distinct - high) / (high - low)  # in widths of their range
+    size, nines = np.abs(distinct), np.isin(distinct, _NINES)
+    far = np.select(
+        [
+            (distinct < 0) & (low >= 0) & (size < 9),
+            (distinct < 0) & (low >= 0),
+            size < 10,
+            (size < 100) & (distinct != -99),  # often real: an age, a percentage
+        ],
+        [
+            (counts > 2) & (len(others) > 5) & (low >= 5 or np.any(others % 1)),
+            nines | (counts > 1),
+            nines & (counts > 2) & (high <= 2) & (6 not in distinct),
+            (counts > 1) & (gap > 2),
+        ],
+        ((gap > 2) & (nines | (counts > 1))) | ((counts > 2) & (gap > 0.1)),
+    )
+    coded = suspect & far
+    relatives = suspect & (gap > 0.5) & np.isin(np.sign(distinct), np.sign(distinct[coded]))
+    return coded | relatives  # where 99 is a code, so are 77 and 88
+
+
+def _zero_spike(name: str, distinct: Floats, counts: Floats) -> Floats:
+    """Which values are zeros that stand apart from an otherwise positive measurement."""
+    zeros, rows = counts[0] * (distinct[0] == 0), counts.sum()
+    if not max(3, rows / 200) <= zeros <= min(0.6 * rows, rows - 20) or len(distinct) <= 11:
+        return np.zeros(len(distinct), bool)
+    least, mean = distinct[1], np.average(distinct[1:], weights=counts[1:])
+    gap = 1 / 12 if zeros > rows / 10 else 1 / 5  # a taller spike needs a smaller gap
+    apart = least >= gap * mean and least > 5 * np.median(np.diff(distinct[1:12]))
+    return (distinct == 0) & (apart and not _AMOUNT.search(words(name)))  # a dose can be none
+
+
+def _without_island(column: Column, distinct: Floats, counts: Floats, notes: Notes) -> Column:
+    """A tight cluster far above the rest, such as masked ages of 300 or Stata's 2147483621."""
+    edge = int(np.diff(distinct).argmax()) + 1 if len(distinct) > 2 else 0
+    if edge < 2:
+        return column
+    rest, island, rows = distinct[:edge], distinct[edge:], counts[edge:].sum()
+    gap = (island[0] - rest[-1]) / np.ptp(rest)
+    if gap < 2 or np.ptp(island) > abs(island[0]) / 10 or rows > counts.sum() / 3:
+        return column
+    aged = "age" in words(column.name).split() and rest[-1] < _OLDEST < island[0] and edge > 5
+    where = f"{column.name!r} is far above all its other values in {counted(rows, 'row')}"
+    if gap > 1e5 or (rows > 1 and (aged or (gap > 100 and edge > 5))):
+        notes.assume(f"{where}: missing (--keep).", f"They begin at {island[0]:.10g}.")
+        return replace(column, ceiling=float(f"{(rest[-1] + island[0]) / 2:.2g}"))
+    if rows >= max(4, counts.sum() / 100) and edge > 20:
+        codes = ",".join(f"{value:.15g}" for value in island)
+        notes.doubt(
+            column.name,
+            f"{where}, from {island[0]:g}. That may be a code.",
+            Answer("count them as missing", {"missing": f"{column.name}={codes}"}),
+            keep(column.name, "take them as real"),
+        )
+    return column

@@ -21,6 +21,7 @@ class DataOptions(FileOptions):
     ignore: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()  # each is CODE or COLUMN=CODE
     fold_column: str | None = None
     by: str | None = None

@@ -10,28 +10,36 @@ import numpy as np
 from cytodiag.arrays import Bools, Ints
 from cytodiag.counts import counted
 from cytodiag.data.dataset import Schema
+from cytodiag.data.missing import means_unknown
 from cytodiag.data.notes import Notes
 from cytodiag.data.options import split_names
 from cytodiag.data.words import words
 from cytodiag.errors import InputError, listing
-from cytodiag.tables.cells import key
+from cytodiag.tables.cells import key, numeral
 from cytodiag.tables.question import Question
-from cytodiag.tables.table import Column, Levels, Table
+from cytodiag.tables.table import MOST_CLASSES, Column, Levels, Table
 from cytodiag.tables.transposing import transpose_hint
 
-MOST_CLASSES = 50
+FEWEST_NAMED = 5  # patients; a model or a report names no label that fewer have
 
 _OUTCOME_NAME = re.compile(r"target|outcome|diagnosis|class|classification|label|class label")
 _LIKELY_NAME = re.compile(
     r"y|status|disease|result|dx|event|death|died|death event|recurrence|malignan(t|cy)|cancer"
 )
-_NO_OUTCOME = ("unknown", "missing", "pending", "not known", "-9", "-99", "-999", "999", "9999")
-_PAIRS = (  # positive, negative
-    ("1", "0"), ("1", "-1"), ("yes", "no"), ("y", "n"), ("t", "f"), ("+", "-"), ("m", "b"),
-    ("r", "n"), ("pos", "neg"), ("positive", "negative"), ("present", "absent"),
-    ("presence", "absence"), ("dead", "alive"), ("deceased", "alive"), ("deceased", "living"),
-    ("died", "survived"), ("die", "live"), ("poor", "good"), ("ja", "nein"), ("oui", "non"),
+_NO_OUTCOME = re.compile(
+    r"-9|-?(9{1,4}[789]|7{2,4}|8{2,4})|ni|nav|nk|dk|tbd|ltfu|lost( to .*)?"
+    r"|un(determined|certain|clear)"
+    r"|indeterminate|inconclusive|withdr(awn|ew).*|--+|\?+"
+)
+_ANSWERS = (  # positive, negative; beside these no third value is a "no"
+    ("1", "0"), ("yes", "no"), ("y", "n"), ("pos", "neg"), ("positive", "negative"),
+    ("present", "absent"), ("presence", "absence"), ("ja", "nein"), ("oui", "non"),
     ("s\xed", "no"), ("si", "no"),
+)  # fmt: skip
+_PAIRS = (
+    *_ANSWERS, ("1", "-1"), ("t", "f"), ("+", "-"), ("m", "b"), ("r", "n"), ("dead", "alive"),
+    ("deceased", "alive"), ("deceased", "living"), ("died", "survived"), ("die", "live"),
+    ("poor", "good"),
 )  # fmt: skip
 _WELL = {
     "benign",
@@ -59,13 +67,22 @@ def find_target(table: Table, notes: Notes) -> Column:
         binary = [column for column in few if len(_classes(column).labels) == 2]
         named = [column for column in binary if _LIKELY_NAME.fullmatch(words(column.name))]
         if not named and len(binary) == 1 and _stands_as_outcome(table, binary[0]):
-            notes.assumptions.append(
+            notes.assume(
                 f"The outcome is {binary[0].name!r}, the only column with two values (--target)."
             )
             return binary[0]
     if len(named) != 1:
         raise target_question(table, f"Which column of {table.name} is the outcome?", named)
-    notes.assumptions.append(f"The outcome is {named[0].name!r}, by its name (--target).")
+    last = table.columns[-1]
+    rival = (
+        last in few and last is not named[0] and not _OUTCOME_NAME.fullmatch(words(named[0].name))
+    )
+    beside = (
+        f", and not the last column, {last.name!r}"
+        if rival and _stands_as_outcome(table, last)
+        else ""
+    )
+    notes.assume(f"The outcome is {named[0].name!r}, by its name{beside} (--target).")
     return named[0]
 
 
@@ -78,12 +95,12 @@ def target_question(table: Table, problem: str, likely: Sequence[Column] = ()) -
 
 
 def read_outcome(column: Column, positive: Sequence[str], notes: Notes) -> Outcome:
-    levels = _checked_classes(column, notes)
+    levels = _checked_classes(column, notes, positive)
     if positive:
         chosen = _named_classes(column.name, levels, positive)
     else:
         chosen = [_plain_class(column.name, levels)]
-        notes.assumptions.append(
+        notes.assume(
             f"The positive class is {levels.labels[chosen[0]]!r}, by convention (--positive)."
         )
     return _outcome(column.name, levels, chosen, notes)
@@ -91,13 +108,20 @@ def read_outcome(column: Column, positive: Sequence[str], notes: Notes) -> Outco
 
 def match_outcome(column: Column, schema: Schema, notes: Notes) -> Outcome:
     """Read the outcome by the labels that a model was trained on."""
-    levels = _checked_classes(column, notes)
+    levels = _checked_classes(column, notes, schema.positive_values, schema.negative_values)
     sides = dict.fromkeys(map(_meaning, (schema.negative, *schema.negative_values)), False)
     sides |= dict.fromkeys(map(_meaning, (schema.positive, *schema.positive_values)), True)
     by_label = all(_meaning(label) in sides for label in levels.labels)
     # Codes count only where labels are absent, or where the model knows nothing but codes.
     by_code = levels.codes and not by_label and len(sides) == len(levels.codes)
     found = [sides.get(_meaning(value)) for value in (levels.codes if by_code else levels.labels)]
+    if (
+        schema.negative == f"not {schema.positive}"
+    ):  # the model does not name the rest's rare values
+        found = [
+            side or (False if n < FEWEST_NAMED else side)
+            for side, n in zip(found, _counts(levels), strict=True)
+        ]
     if None in found:
         strange = [label for label, side in zip(levels.labels, found, strict=True) if side is None]
         problem = (
@@ -112,26 +136,56 @@ def _meaning(label: str) -> str:
     return _INITIALS.get(key(label), key(label))
 
 
-def _classes(column: Column) -> Levels:
-    """The column's values, apart from those that say that the outcome is not known."""
-    if not any(key(label) in _NO_OUTCOME for label in column.levels.labels):
-        return column.levels
-    known = column.without(_NO_OUTCOME).levels
-    return known if len(known.labels) > 1 else column.levels
+def _classes(column: Column, named: Collection[str] = ()) -> Levels:
+    """The column's values, apart from those that are no outcome, unless they are `named`."""
+    labels, _, codes = column.levels
+    free = [
+        label
+        for label, code in zip(labels, codes or labels, strict=True)
+        if _meaning(label) not in named and code not in named
+    ]
+    unknown = [
+        label for label in free if _is_unknown(label) or (label == "-" and "+" not in labels)
+    ]
+    rest = [label for label in labels if label not in unknown]
+    unknown += [label for label in _beside_an_answer(rest, bool(named)) if label in free]
+    return column.without(unknown).levels if unknown else column.levels
 
 
-def _checked_classes(column: Column, notes: Notes) -> Levels:
+def _is_unknown(label: str) -> bool:
+    return means_unknown(label) or bool(_NO_OUTCOME.fullmatch(key(label)))
+
+
+def _beside_an_answer(labels: Sequence[str], settled: bool) -> list[str]:
+    """What stands beside yes and no is neither, once the positive values are `settled`."""
+    keys = {key(label): label for label in labels}
+    numbers = {own for own in keys if numeral(own)}
+    if "9" in numbers and numbers - {"7", "8", "9"} in ({"0", "1"}, {"1", "2"}):
+        return [keys[code] for code in numbers & {"7", "8", "9"}]
+    if not settled or len(numbers) > 2:
+        return []
+    pairs = [*_ANSWERS, *((own, f"{no} {own}") for own in keys for no in ("no", "not"))]
+    pair = next((pair for pair in pairs if set(pair) <= keys.keys()), None)
+    return [label for own, label in keys.items() if pair and own not in pair]
+
+
+def _checked_classes(
+    column: Column, notes: Notes, positive: Sequence[str], negative: Sequence[str] = ()
+) -> Levels:
     if column.distinct > 4 * MOST_CLASSES or len(_classes(column).labels) > MOST_CLASSES:
         raise InputError(
             f"{column.name!r} has {column.distinct:,} different values, so it is no class label. "
             "Choose a --target that has a few."
         )
-    levels = _classes(column)
+    stored = {_meaning(value) for value in (*column.levels.labels, *column.levels.codes)}
+    named = split_names([*positive, *negative], lambda value: _meaning(value) in stored)
+    levels = _classes(column, set(map(_meaning, named)))
     if len(levels.labels) < 2:
         held = f"only one class, {levels.labels[0]!r}" if levels.labels else "no values"
         raise InputError(f"The outcome {column.name!r} has {held}. Two classes are needed.")
     if unknown := [label for label in column.levels.labels if label not in levels.labels]:
-        notes.assumptions.append(f"An outcome of {listing(map(repr, unknown))} counts as none.")
+        shown, rare = _named_safely(column.levels, unknown)
+        notes.assume(f"An outcome of {shown} counts as none.", rare)
     return levels
 
 
@@ -140,6 +194,11 @@ def _stands_as_outcome(table: Table, column: Column) -> bool:
     if set(map(_meaning, labels)) == {"malignant", "benign"}:
         return True
     return column is table.columns[-1] and _plain_positive(labels) is not None
+
+
+def is_plain_pair(labels: Sequence[str]) -> bool:
+    sexes = {key(label) for label in labels} in ({"male", "female"}, {"m", "f"})
+    return sexes or (len(labels) == 2 and any({*map(key, labels)} == {*pair} for pair in _PAIRS))
 
 
 def _plain_positive(labels: Sequence[str]) -> int | None:
@@ -154,7 +213,10 @@ def _plain_positive(labels: Sequence[str]) -> int | None:
 
 
 def _plain_class(name: str, levels: Levels) -> int:
-    for values in (levels.labels, levels.codes):
+    prefixes = [
+        re.sub(r"(?<=^[01]) ?[:=_] ?\D.*", "", label) for label in levels.labels
+    ]  # 1:DECEASED
+    for values in (levels.labels, levels.codes, prefixes):
         if (place := _plain_positive(values)) is not None:
             return place
     raise _positive_question(f"Which values of {name!r} are positive?", levels)
@@ -171,8 +233,23 @@ def _named_classes(name: str, levels: Levels, entries: Sequence[str]) -> list[in
     return sorted({places[_meaning(value)] for value in wanted})
 
 
+def _counts(levels: Levels) -> list[int]:
+    return np.bincount(levels.places[levels.places >= 0], minlength=len(levels.labels)).tolist()
+
+
+def _named_safely(levels: Levels, labels: Collection[str]) -> tuple[str, str]:
+    """These labels as a note may list them, and the rare ones that it keeps private."""
+    rows = dict(zip(levels.labels, _counts(levels), strict=True))
+    rare = [
+        repr(label) for label in labels if rows[label] < FEWEST_NAMED and not _is_unknown(label)
+    ]
+    shown = [repr(label) for label in labels if repr(label) not in rare]
+    shown += [counted(len(rare), "rare value")] * bool(rare)
+    return listing(shown), f"Rare: {listing(rare)}." if rare else ""
+
+
 def _positive_question(problem: str, levels: Levels) -> Question:
-    counts = np.bincount(levels.places[levels.places >= 0]).tolist()
+    counts = _counts(levels)
     values = (f"{v!r} ({counted(n, 'row')})" for v, n in zip(levels.labels, counts, strict=True))
     message = f"{problem} Choose with --positive from: {listing(values, MOST_CLASSES)}."
     return Question(message, "positive", levels.labels)
@@ -185,7 +262,10 @@ def _outcome(name: str, levels: Levels, chosen: Collection[int], notes: Notes) -
         raise InputError(f"Every value of {name!r} counts as {side}. Two classes are needed.")
     ill, well = ([levels.labels[place] for place in side] for side in (chosen, others))
     if len(well) > 1:
-        notes.assumptions.append(f"The negative class is the rest: {listing(map(repr, well))}.")
+        shown, rare = _named_safely(levels, well)
+        notes.assume(f"The negative class is the rest: {shown}.", rare)
+        counts = _counts(levels)
+        others = [place for place in others if counts[place] >= FEWEST_NAMED]
     rows = np.flatnonzero(levels.places >= 0)
     codes = [[levels.codes[i] for i in side if levels.codes] for side in (chosen, others)]
     labels = {
@@ -193,6 +273,6 @@ def _outcome(name: str, levels: Levels, chosen: Collection[int], notes: Notes) -
         "positive": "+".join(ill),
         "negative": well[0] if len(well) == 1 else f"not {'+'.join(ill)}",
         "positive_values": tuple(dict.fromkeys(ill + codes[0])),
-        "negative_values": tuple(dict.fromkeys(well + codes[1])),
+        "negative_values": tuple(dict.fromkeys([levels.labels[i] for i in others] + codes[1])),
     }
     return Outcome(rows, np.isin(levels.places[rows], list(chosen)), labels)

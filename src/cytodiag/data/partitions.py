@@ -6,8 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from cytodiag.arrays import Floats, Ints
-from cytodiag.data.bands import rising
 from cytodiag.data.dataset import Partition
+from cytodiag.data.missing import without_unknowns
+from cytodiag.data.order import in_order
 from cytodiag.errors import InputError
 from cytodiag.tables.table import Column, Table
 
@@ -27,13 +28,14 @@ def read_sites(table: Table, name: str) -> Partition:
 
 def read_subgroups(column: Column) -> Partition:
     """A measurement is cut at its quartiles. Blanks are a subgroup of their own."""
-    values, stray = column.numbers
+    column = without_unknowns(column)
+    values, stray = column.measured
     if not stray.any() and not column.nominal and len(np.unique(values[~np.isnan(values)])) > 10:
         labels, index = _bands(values)
     elif column.distinct > 1000 or len(column.levels.labels) > _MOST_SUBGROUPS:
         raise InputError(f"--by {column.name!r} would make over {_MOST_SUBGROUPS} subgroups.")
     else:
-        labels, index, _ = rising(column.levels)
+        (labels, index, _), _ = in_order(column)
     if index.min() < 0:
         labels, index = (*labels, "(blank)"), np.where(index < 0, len(labels), index)
     return Partition(column.name, labels, index)

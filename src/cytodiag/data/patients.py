@@ -1,89 +1,218 @@
 """Which rows belong to one patient, and so must stay on one side of every split."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from cytodiag.arrays import Floats, Ints
+from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.counts import counted
-from cytodiag.data.identifiers import Names
+from cytodiag.data.identifiers import Names, comes_in_blocks, could_identify, is_serial, was_rounded
+from cytodiag.data.likeness import MOST_ROWS, Likeness, Rows, join_copies
 from cytodiag.data.notes import Notes
 from cytodiag.data.options import DataOptions
 from cytodiag.errors import InputError
-from cytodiag.tables.question import Question
+from cytodiag.tables.question import Answer, Question, keep
 from cytodiag.tables.table import Column, Table
 
 _STEMS = (r"^(.+)[-_./][^-_./]+$", r"^(.*\d)[A-Za-z]$")  # S01_2 and S01b
+_FEW_VISITS = 12  # a value with more rows is as likely a hospital or a kind of tumour
+_UNGROUPED = Answer("take every row for a different patient", {"group": "none"})
 
 
 class Patients(NamedTuple):
     codes: Ints
     column: str | None = None
+    pattern: str | None = None
 
 
-def find_patients(
-    table: Table, identifiers: Mapping[str, Names], options: DataOptions, notes: Notes
-) -> Patients:
-    if is_ungrouped(table, options):
-        return Patients(np.arange(len(table)))
-    if options.group or options.group_pattern:
-        column = table.column(options.group or _only_identifier(identifiers))
-        return _named_patients(table, column, options.group_pattern, notes)
-    for name in _candidates(identifiers):
-        column = table.column(name)
-        _ask_about_stems(column)
-        codes = _codes(_ids(column))
-        if 0 < codes.max() < len(table) - 1:
-            notes.assumptions.append(
-                f"{name!r} repeats, so it is taken for the patient: the {len(table):,} rows are "
-                f"{counted(codes.max() + 1, 'patient')}, each kept within one fold (--group)."
+@dataclass(frozen=True)
+class PatientFinder:
+    table: Table
+    identifiers: Mapping[str, Names]
+    features: Mapping[str, Floats]  # what rows are compared by
+    x: Floats  # the same as a matrix
+    y: Bools
+    notes: Notes
+    passed_over: Collection[str] = ()  # columns that have another role
+
+    def find(self, options: DataOptions) -> Patients:
+        if options.group in ("none", "False") and not self.table.find(options.group):
+            if options.group_pattern:
+                raise InputError("--group-pattern needs a column, so it cannot go with none.")
+            return self._apart
+        if options.group or options.group_pattern:
+            column = self.table.column(options.group or self._only_identifier())
+            found = self._given(column, options.group_pattern)
+        else:
+            found = self._by_name() or self._by_likeness() or self._by_blocks() or self._apart
+        codes = join_copies(self.x, found.codes) if found.column else self._copies
+        if found.codes.max() > codes.max():
+            self.notes.assume(
+                "Some rows are copies of others, too alike for chance, so each set is taken for "
+                f"one patient and kept within one fold: {codes.max() + 1:,} in all (--group none)."
             )
-            return Patients(codes, name)
-    return Patients(np.arange(len(table)))
+        return found._replace(codes=codes)
 
+    @property
+    def _apart(self) -> Patients:
+        return Patients(np.arange(len(self.table)))
 
-def is_ungrouped(table: Table, options: DataOptions) -> bool:
-    return options.group in ("none", "False") and not table.find(options.group)
+    @cached_property
+    def _rows(self) -> Rows:
+        return Rows(self.features, self.y, self._copies)
 
+    @cached_property
+    def _copies(self) -> Ints:
+        return join_copies(self.x, self._apart.codes)
 
-def _candidates(identifiers: Mapping[str, Names]) -> list[str]:
-    """A column that says it names patients has the last word."""
-    ranked = sorted(identifiers, key=identifiers.__getitem__)
-    patients = [name for name in ranked if identifiers[name] == Names.PATIENT]
-    return patients or [name for name in ranked if identifiers[name] <= Names.PERSON]
+    @property
+    def _named(self) -> list[str]:
+        """A column that says it names patients has the last word."""
+        ranked = sorted(self.identifiers, key=self.identifiers.__getitem__)
+        patients = [name for name in ranked if self.identifiers[name] == Names.PATIENT]
+        return patients or [name for name in ranked if self.identifiers[name] <= Names.PERSON]
 
+    @cached_property
+    def _candidates(self) -> list[Column]:
+        columns = (column for column in self.table.columns if column.name not in self.passed_over)
+        return list(filter(could_identify, columns))
 
-def _only_identifier(identifiers: Mapping[str, Names]) -> str:
-    names = _candidates(identifiers)
-    if len(names) != 1:
-        raise Question("Name the column for --group-pattern with --group.", "group", names)
-    return names[0]
+    def _only_identifier(self) -> str:
+        if len(self._named) != 1:
+            message = "Name the column for --group-pattern with --group."
+            raise Question(message, "group", self._named)
+        return self._named[0]
 
+    def _given(self, column: Column, pattern: str | None) -> Patients:
+        codes = _codes(_extract(self.table, column, pattern) if pattern else _ids(column))
+        if codes.max() == 0:
+            raise InputError(
+                f"By {column.name!r}, all rows are one patient. Check the --group options."
+            )
+        if not pattern and codes.max() == len(codes) - 1 and (stems := self._by_stems(column)):
+            return stems
+        if pattern:
+            self.notes.assume(f"The pattern finds {counted(codes.max() + 1, 'patient')}.")
+        if blank := column.text.null_count:
+            self.notes.warn(
+                f"{column.name!r} is blank in {counted(blank, 'row')}; each counts as its own "
+                "patient."
+            )
+        return Patients(codes, column.name, pattern)
 
-def _named_patients(table: Table, column: Column, pattern: str | None, notes: Notes) -> Patients:
-    codes = _codes(_extract(table, column, pattern) if pattern else _ids(column))
-    if codes.max() == 0:
-        raise InputError(
-            f"By {column.name!r}, all rows are one patient. Check the --group options."
+    def _by_name(self) -> Patients | None:
+        for name in self._named:
+            column = self.table.column(name)
+            if stems := self._by_stems(column):
+                return stems
+            codes = _codes(_ids(column))
+            if not 0 < codes.max() < len(codes) - 1:
+                continue
+            if was_rounded(column):
+                self._ask_about_rounding(column)
+                return self._apart
+            shared = self.identifiers[name] == Names.PERSON and len(codes) > 2 * codes.max()
+            if not shared or self._likeness(column).doubtful:  # many people share a surname
+                return self._taken(Patients(codes, name), f"{name!r} repeats, so it is")
+        return None
+
+    def _by_likeness(self) -> Patients | None:
+        """Whatever a column is called, equal values in it may mark one patient's rows."""
+        likenesses = {column: self._likeness(column) for column in self._candidates}
+        found = {column: own for column, own in likenesses.items() if own.plain or own.doubtful}
+        if not found:
+            return None
+        # A patient's age or weight repeats too, but it also joins different patients.
+        most = max(likeness.z for likeness in found.values())
+        column = max((c for c in found if found[c].z > 0.7 * most), key=lambda c: c.distinct)
+        codes, name = _codes(_ids(column)), column.name
+        few_visits = len(codes) <= _FEW_VISITS * (codes.max() + 1)
+        costless = name not in self.features
+        if (few_visits and (found[column].plain or costless)) or comes_in_blocks(column):
+            why = f"Rows that share a value of {name!r} are far more alike than chance, so it is"
+            return self._taken(Patients(codes, name), why)
+        names = [column.name for column in found]  # or the next run would ask about the next
+        self.notes.doubt(
+            name,
+            f"{name!r} may name patients: rows that share one of its {codes.max() + 1:,} values "
+            "are much more alike than chance.",
+            Answer("keep each patient's rows in one fold", {"group": name}),
+            keep(",".join(names), "use it as a feature")
+            if {*names} <= {*self.features}
+            else _UNGROUPED,
         )
-    if not pattern and codes.max() == len(table) - 1:
-        _ask_about_stems(column)
-    if pattern:
-        notes.assumptions.append(f"The pattern finds {counted(codes.max() + 1, 'patient')}.")
-    if blank := column.text.null_count:
-        notes.warnings.append(
-            f"{column.name!r} is blank in {counted(blank, 'row')}; each counts as its own patient."
+        return Patients(codes, name)
+
+    def _by_blocks(self) -> Patients | None:
+        """In a sorted table, neighbouring patients may be as alike as one patient's visits."""
+        for column in self._candidates:
+            if comes_in_blocks(column) and is_serial(self.table, column):
+                why = f"{column.name!r} numbers short blocks of rows, so it is"
+                return self._taken(Patients(_codes(_ids(column)), column.name), why)
+        return None
+
+    def _by_stems(self, column: Column) -> Patients | None:
+        """The part before a visit's number is a patient. The part before a patient's is a site."""
+        for pattern, count in _shared_stems(column):
+            stems = _extract(self.table, column, pattern)
+            found = Patients(_codes(stems), column.name, pattern)
+            likeness = self._rows.likeness(column.name, _keys(stems))
+            visits = len(stems) / count
+            if likeness.plain and visits <= _FEW_VISITS:
+                why = f"Rows whose {column.name!r} begins alike are far more alike than chance, so"
+                return self._taken(found, f"{why} that stem is")
+            if (
+                likeness.plain
+                or likeness.doubtful
+                or (visits <= 6 and _counts_visits(column, count))
+            ):
+                self.notes.doubt(
+                    column.name,
+                    f"The IDs in {column.name!r}, such as {pc.drop_null(column.text)[0].as_py()!r},"
+                    f" share {count} stems, which may be patients.",
+                    Answer(
+                        "keep each stem's rows in one fold",
+                        {"group": column.name, "group_pattern": pattern},
+                    ),
+                    _UNGROUPED,
+                )
+                return found
+        return None
+
+    def _ask_about_rounding(self, column: Column) -> None:
+        self.notes.doubt(
+            column.name,
+            f"A spreadsheet has rounded the IDs in {column.name!r} (scientific notation, such as "
+            "4.11E+12), so they no longer tell patients apart. Export them again as text.",
+            _UNGROUPED,
         )
-    return Patients(codes, column.name)
+
+    def _likeness(self, column: Column) -> Likeness:
+        values, stray = column.numbers
+        return self._rows.likeness(column.name, _keys(_ids(column)) if stray.any() else values)
+
+    def _taken(self, patients: Patients, why: str) -> Patients:
+        self.notes.assume(
+            f"{why} taken for the patient: the {len(self.table):,} rows are "
+            f"{counted(patients.codes.max() + 1, 'patient')}, each kept within one fold (--group)."
+        )
+        return patients
 
 
 def _ids(column: Column) -> pd.Series:
     """IDs are text: 007 and 7 are two patients, but "p1" and "P1 " are one."""
     return pc.utf8_lower(column.text).to_pandas()
+
+
+def _keys(ids: pd.Series) -> Floats:
+    codes = pd.factorize(ids[:MOST_ROWS], sort=True)[0]
+    return np.where(codes < 0, np.nan, codes)
 
 
 def _codes(ids: pd.Series) -> Ints:
@@ -109,54 +238,17 @@ def _extract(table: Table, column: Column, pattern: str) -> pd.Series:
     return pd.Series(stems)
 
 
-def _ask_about_stems(column: Column) -> None:
+def _shared_stems(column: Column) -> Iterator[tuple[str, int]]:
+    """Each pattern that finds a stem in every ID, with the number of stems."""
     ids = pc.unique(pc.drop_null(column.text))
     for pattern in _STEMS:
         stems = pc.drop_null(pc.extract_regex(ids, pattern.replace("(", "(?P<stem>", 1)))
         count = pc.count_distinct(stems.field(0)).as_py()
         if len(stems) == len(ids) and count >= 4 and 1.1 <= len(ids) / count <= 50:
-            raise Question(
-                f"The IDs in {column.name!r}, such as {ids[0].as_py()!r}, share {count} stems, "
-                f"such as {stems[0][0].as_py()!r}. If a stem is a patient, keep its rows together "
-                f"with --group {column.name!r} --group-pattern '{pattern}'. "
-                "If every row is a different patient, use --group none.",
-                "group_pattern",
-                [pattern],
-            )
+            yield pattern, count
 
 
-def join_copies(x: Floats, notes: Notes) -> Ints:
-    """Patient codes for a table without IDs, in which rows may have been copied.
-
-    A copy in a training fold gives its twin away. Rows that could agree by chance stay apart.
-    """
-    twins = equal_rows(x)
-    repeated = np.flatnonzero(np.bincount(twins)[twins] > 1)
-    enough = len(x) / 25
-    copies = repeated[_expected_twins(x, repeated) < 1e-6] if len(repeated) > enough else repeated
-    if len(copies) <= enough:
-        return np.arange(len(x))
-    notes.assumptions.append(
-        f"{counted(len(copies), 'row')} are copies of one another, too alike for chance, so each "
-        "set is taken for one patient and kept within one fold (--group none)."
-    )
-    codes = np.arange(len(x))
-    codes[copies] = len(x) + twins[copies]
-    return pd.factorize(codes)[0]
-
-
-def _expected_twins(x: Floats, rows: Ints) -> Floats:
-    """How many others would equal each of these rows if the columns were independent."""
-    expected = np.full(len(rows), float(len(x)))
-    for values in x.T:
-        codes = pd.factorize(values, use_na_sentinel=False)[0]
-        expected *= np.bincount(codes)[codes[rows]] / len(x)
-    return expected
-
-
-def equal_rows(x: Floats) -> Ints:
-    """One code for each set of equal rows."""
-    weights = pd.util.hash_array(np.arange(x.shape[1])) | 1
-    blocks = np.array_split(x, 1 + x.size // 100_000)  # small enough to stay in the cache
-    hashes = [pd.util.hash_array(block.ravel()).reshape(block.shape) @ weights for block in blocks]
-    return pd.factorize(np.concatenate(hashes))[0]
+def _counts_visits(column: Column, stems: int) -> bool:
+    """Whether the IDs' endings recur from stem to stem, as visits and sides do."""
+    endings = pc.replace_substring_regex(column.text, r"^.*[-_./]|^.*\d([A-Za-z])$", r"\1")
+    return pc.count_distinct(endings).as_py() <= max(stems, column.distinct / 3)

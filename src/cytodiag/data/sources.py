@@ -17,15 +17,18 @@ from cytodiag.tables.reading import read_table
 from cytodiag.tables.table import Table
 from cytodiag.tables.transposing import check_upright, transpose_hint, transpose_table
 
+_OF_FILES = ("sheet", "encoding", "separator", "header")
+
 
 def open_table(data: Any, options: DataOptions, expected: Collection[str] = ()) -> Table:
     if isinstance(data, Table):
         return data
     if not isinstance(data, str | os.PathLike):
-        return _transposed(data) if options.transpose else from_python(data)
+        options.refuse("data that are no file", *_OF_FILES)
+        table = _transposed(data) if options.transpose else from_python(data)
+        return table.in_notation(options.decimal)
     if data in NAMES:
-        if options.transpose:
-            raise InputError(f"{data} has a patient in each row, so --transpose does not apply.")
+        options.refuse(f"the built-in {data}", *_OF_FILES, "decimal", "transpose")
         return from_frame(builtin_frame(str(data)), str(data))
     path = Path(os.path.expanduser(data))  # noqa: PTH111  Path.expanduser raises on "~$book.xlsx"
     if not os.path.lexists(path):

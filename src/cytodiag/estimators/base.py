@@ -17,10 +17,11 @@ from sklearn.utils.validation import (
 )
 
 from cytodiag.arrays import Bools, Floats
-from cytodiag.data.bands import midpoints
 from cytodiag.data.cases import load_cases
 from cytodiag.data.dataset import Cases, Feature, Schema
 from cytodiag.data.kinds import Kind, kind_of
+from cytodiag.data.missing import without_unknowns
+from cytodiag.data.order import in_order
 from cytodiag.errors import InputError, listing
 from cytodiag.fitting.encoding import Categorical, categorical_of
 from cytodiag.tables.frames import series_column
@@ -100,16 +101,18 @@ def _has_text(X: Any) -> bool:
 
 
 def _feature(name: str, cells: pd.Series) -> Feature:
-    column = series_column(name, cells)
-    if not column.nominal and not column.numbers.stray.any():
+    column = without_unknowns(series_column(name, cells))
+    kind = kind_of(column)
+    if not column.nominal and (kind == Kind.NUMERIC or not column.numbers.stray.any()):
         return Feature(name)
-    if not column.nominal and (kind := kind_of(column)) in (Kind.DAMAGED, Kind.DATE, Kind.TEXT):
-        example = column.text.filter(column.numbers.stray)[0].as_py()
+    if not column.nominal and kind in (Kind.DAMAGED, Kind.DATE, Kind.TEXT):
+        example = column.text[int(column.measured.stray.argmax())].as_py()
         raise InputError(
             f"Column {name!r} cannot be a feature ({kind.value}, such as {example[:60]!r}). "
             "Correct it, drop it, or give it the dtype 'category'."
         )
-    return Feature(name, column.levels.labels, midpoints=midpoints(column.levels.labels))
+    levels, numbers = in_order(column)
+    return Feature(name, levels.labels, midpoints=numbers)
 
 
 def _read_text(X: Any, features: tuple[Feature, ...]) -> Cases:

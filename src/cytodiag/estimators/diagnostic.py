@@ -10,9 +10,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.counts import counted
 from cytodiag.data.dataset import Dataset, Schema
+from cytodiag.data.likeness import join_copies
 from cytodiag.data.notes import Notes
 from cytodiag.data.outcome import read_outcome
-from cytodiag.data.patients import join_copies
 from cytodiag.errors import InputError, unknown
 from cytodiag.estimators.base import TwoClassEstimator, parameters, seed_from
 from cytodiag.fitting.folds import class_patients
@@ -93,7 +93,8 @@ class DiagnosticClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
     ) -> pd.DataFrame:
         """The table of `cytodiag predict`: risk, decision, `uncertain` and `flags`."""
         cases = self._read_cases(X)
-        return prediction_table(self.model_, cases, prevalence, explain)
+        table = prediction_table(self.model_, cases, prevalence, explain)
+        return table.set_axis(X.index) if isinstance(X, pd.DataFrame) else table
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -103,7 +104,9 @@ class DiagnosticClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
         labels = self.classes_.tolist()
         place = _positive_place(labels, self.positive)
         self.positive_, y = labels[place], second == place
-        patients = join_copies(x, Notes([])) if groups is None else _patients(groups, len(x))
+        patients = (
+            join_copies(x, np.arange(len(x))) if groups is None else _patients(groups, len(x))
+        )
         if (fewest := min(class_patients(y, patients))) < LEAST_PATIENTS:
             raise InputError(
                 f"Too few cases: one class has {counted(fewest, 'patient')}, and tuning needs at "
@@ -136,7 +139,7 @@ def _positive_place(labels: list[Any], positive: Any) -> int:
     if not isinstance(labels[0], str):
         return 1
     try:  # sorted order would make "healthy" the positive class beside "cancer"
-        return int(read_outcome(series_column("y", pd.Series(labels)), (), Notes([])).y[1])
+        return int(read_outcome(series_column("y", pd.Series(labels)), (), Notes()).y[1])
     except Question as error:
         choices = " or ".join(f"positive={label!r}" for label in labels)
         raise InputError(f"Which class should the model detect? Give {choices}.") from error

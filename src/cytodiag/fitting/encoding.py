@@ -59,10 +59,19 @@ class Encoder:
             name = f"{feature.name} = {feature.categories[category]}" if category >= 0 else None
             name = f"[{name}]" if name else feature.name
             if at in self.rated:
-                name = f"{'midpoint' if feature.midpoints else 'rate'}({name})"
+                name = f"{_stand_in(feature)}({name})"
             name = f"{scaling}({name})" if scaling in KNOTS else name
             columns.append(Column(name, self.centre[at], self.spread[at]))
         return columns
+
+
+def _stand_in(feature: Feature) -> str:
+    """What a category's number is."""
+    if not feature.midpoints:
+        return "rate"
+    return (
+        "step" if feature.midpoints == tuple(range(1, len(feature.midpoints) + 1)) else "midpoint"
+    )
 
 
 def categorical_of(features: Sequence[Feature]) -> Categorical:

@@ -1,11 +1,14 @@
 """What the training rows looked like, column by column. It holds no patient's row."""
 
+import math
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Dataset, Feature
+from cytodiag.data.scales import Ranges
 
 TAIL = 0.001  # left out of the usual range at each end, since large tables hold typing errors
 
@@ -14,7 +17,7 @@ TAIL = 0.001  # left out of the usual range at each end, since large tables hold
 class Profile:
     """Each array has an entry for each feature."""
 
-    low: Floats
+    low: Floats  # rounded outward
     high: Floats
     typical: Floats  # the median, or the commonest category
     mean: Floats
@@ -24,6 +27,10 @@ class Profile:
     usual_low: Floats  # as low and high, without the most extreme values of a large table
     usual_high: Floats
     most_blank: float  # the `blank_shares` past which a row is refused
+
+    @property
+    def ranges(self) -> Ranges:
+        return Ranges(self.usual_low, self.typical, self.usual_high)
 
 
 def profile_of(dataset: Dataset) -> Profile:
@@ -36,9 +43,9 @@ def profile_of(dataset: Dataset) -> Profile:
         if feature.categories:
             shares[feature.name] = _shares(feature, known)
             typical = np.argmax(shares[feature.name])
-        extremes = known[0], known[-1]
+        extremes = rounded_outward(known[0], known[-1])
         trimmed = int(TAIL * len(known))
-        usual = (known[trimmed], known[-1 - trimmed])
+        usual = rounded_outward(known[trimmed], known[-1 - trimmed])
         usual = usual if usual[0] < usual[1] else extremes
         lines.append((*extremes, typical, known.mean(), known.std(), missing, *usual))
     low, high, typical, mean, spread, blank, usual_low, usual_high = np.array(lines).T.copy()
@@ -48,6 +55,21 @@ def profile_of(dataset: Dataset) -> Profile:
     return Profile(
         low, high, typical, mean, spread, blank, shares, usual_low, usual_high, most_blank
     )
+
+
+def rounded_outward(low: float, high: float) -> tuple[float, float]:
+    """Round limits around a range, since each extreme is one patient's value. Signs are kept."""
+    if low == high:
+        return low, high
+    places = -math.floor(math.log10(high / 2 - low / 2))
+    return _rounded(low, places, ROUND_FLOOR), _rounded(high, places, ROUND_CEILING)
+
+
+def _rounded(value: float, places: int, way: str) -> float:
+    number = Decimal(repr(float(value)))
+    inward = (value > 0) == (way == ROUND_FLOOR)  # towards 0, which it must not reach
+    places = max(places, -number.adjusted()) if inward and value else places
+    return float(number.scaleb(places).to_integral_value(way).scaleb(-places))
 
 
 def blank_shares(x: Floats, missing: Floats) -> Floats:

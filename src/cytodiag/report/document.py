@@ -8,7 +8,6 @@ import jinja2
 from matplotlib.figure import Figure
 
 from cytodiag.counts import count, counted
-from cytodiag.data.notes import without_cells
 from cytodiag.errors import listing
 from cytodiag.report import cautions, cohort_tables, figures, findings, numbers, result_tables
 from cytodiag.report.spreadsheet import csv_bytes
@@ -62,7 +61,6 @@ def of_validation(summary: Summary, details: Summary) -> Document:
 def _document(template: str, context: Summary, own_tables: dict[str, Table]) -> Document:
     data = context["data"]
     context = context | {
-        "cautions": [without_cells(caution) for caution in context["cautions"]],
         "positive": findings.class_name(data, "positive"),
         "negative": findings.class_name(data, "negative"),
     }

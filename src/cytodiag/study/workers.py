@@ -48,6 +48,8 @@ def workers(
         raise InputError(f"--jobs must be a whole number of at least 1, not {jobs!r}.")
     if scheduler is None:
         return _threads(shared, _cores() if jobs is None or jobs == -1 else jobs)
+    if jobs is not None:
+        raise InputError("--jobs does not apply to a cluster, whose workers have their own cores.")
     try:
         from cytodiag.study.cluster import cluster
     except ModuleNotFoundError as error:

@@ -6,14 +6,16 @@ import numpy as np
 
 from cytodiag.data.dataset import Dataset
 from cytodiag.data.kinds import Kind, kind_of
-from cytodiag.data.patients import equal_rows
+from cytodiag.data.likeness import equal_rows
+from cytodiag.data.missing import without_unknowns
+from cytodiag.data.pairs import split_pairs
 from cytodiag.tables.table import Column, Table
 
 _TYPES = {Kind.DAMAGED: "mixed", Kind.TEXT: "text", Kind.MANY: "text"}
 
 
-def describe_data(dataset: Dataset) -> dict[str, Any]:
-    """The `data` object that every command's JSON holds."""
+def describe_data(dataset: Dataset, privately: bool = False) -> dict[str, Any]:
+    """The `data` object that every command's JSON holds. `privately` lets its notes quote cells."""
     schema = dataset.schema
     return {
         "name": dataset.name,
@@ -28,8 +30,8 @@ def describe_data(dataset: Dataset) -> dict[str, Any]:
         "features": schema.names,
         "categorical": [feature.name for feature in schema.features if feature.categories],
         "ignored": dict(dataset.ignored),
-        "assumptions": list(dataset.assumptions),
-        "warnings": list(dataset.warnings),
+        "assumptions": [note.told(privately) for note in dataset.assumptions],
+        "warnings": [note.told(privately) for note in dataset.warnings],
     }
 
 
@@ -38,7 +40,7 @@ def describe_table(table: Table, dataset: Dataset) -> dict[str, Any]:
 
     Missing shares are among the rows that have an outcome; the target's is among all rows.
     """
-    schema, labelled = dataset.schema, table.take(dataset.rows)
+    schema, labelled = dataset.schema, split_pairs(table.take(dataset.rows), dataset.schema.pairs)
     lacking = 1 - len(dataset.y) / dataset.rows_read
     known = {schema.target: ("target", Kind.CATEGORICAL, lacking)}
     for feature, share in zip(schema.features, np.isnan(dataset.x).mean(axis=0), strict=True):
@@ -53,12 +55,17 @@ def describe_table(table: Table, dataset: Dataset) -> dict[str, Any]:
             | {"missing": missing, "reason": reason}
         )
     duplicates = len(dataset.y) - 1 - int(equal_rows(dataset.x).max())
-    return {"data": describe_data(dataset), "columns": columns, "duplicate_rows": duplicates}
+    return {
+        "data": describe_data(dataset, privately=True),
+        "columns": columns,
+        "duplicate_rows": duplicates,
+    }
 
 
 def _unused(column: Column, dataset: Dataset) -> tuple[str, Kind, float]:
     roles = dict.fromkeys(dataset.schema.identifiers, "identifier")
     roles |= {dataset.schema.group: "patient"} if dataset.schema.group else {}
     roles |= {dataset.sites.column: "folds"} if dataset.sites else {}
+    column = without_unknowns(column)
     missing = column.text.null_count / len(column.text)
     return roles.get(column.name, "left out"), kind_of(column), missing

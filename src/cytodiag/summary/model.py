@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from cytodiag.data.notes import without_cells
 from cytodiag.fitting.tuning import Member
 from cytodiag.model.model import Model
 
@@ -11,9 +10,10 @@ def training_record(summary: dict[str, Any]) -> dict[str, Any]:
     """The part of a study's summary that goes into the model file."""
     data = {k: v for k, v in summary["data"].items() if k not in ("features", "categorical")}
     return {
-        "data": data | {"warnings": list(map(without_cells, data["warnings"]))},
+        "data": data,
         "design": summary["design"],
         "performance": summary["models"][summary["recommended"]],
+        "rests_on": summary["rests_on"],
         "notes": summary["notes"] + summary["approximations"],
         "provenance": summary["provenance"],
     }
@@ -43,6 +43,7 @@ def describe_model(model: Model) -> dict[str, Any]:
         "members": members,
         "rule": _rule(model, classifier.members[0]) if len(members) == 1 else None,
         "features": [_feature(model, at) for at in range(len(schema.features))],
+        "rests_on": None,
         **model.record,
     }
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats
-from cytodiag.data.dataset import Dataset
+from cytodiag.data.dataset import OTHER, Dataset
 from cytodiag.model.profile import Profile
 from cytodiag.stats.intervals import effective_count, number
 from cytodiag.summary.performance import FEWEST, Summary
@@ -47,7 +47,8 @@ def _measures(dataset: Dataset, profile: Profile, index: int) -> Summary:
         "missing_change": missing - float(profile.missing[index]),
     }
     if feature.categories:
-        measures["unseen"] = float(unseen.mean())
+        pooled = profile.shares[feature.name][-1] if OTHER in feature.categories else 0
+        measures["unseen"] = max(float(unseen.mean()) - pooled, 0.0)
     if len(values) < FEWEST:
         return measures
     if feature.categories:

@@ -11,6 +11,7 @@ from pyarrow import csv as arrow_csv
 
 from cytodiag.arrays import Ints
 from cytodiag.errors import InputError
+from cytodiag.memory import MB, require_room
 from cytodiag.tables.cells import tidy
 from cytodiag.tables.grid import Grid
 from cytodiag.tables.limits import check_shape, check_size
@@ -101,6 +102,7 @@ def _split(text: bytes, separator: str, width: int) -> tuple[pa.Table, dict[int,
         odd[row.number - 1] = row.text
         return "skip"
 
+    require_room(6 * len(text) + 64 * MB)  # Arrow's reader aborts when it is refused memory
     names = [str(place) for place in range(width)]
     regular = arrow_csv.read_csv(
         pa.BufferReader(text if text.endswith(b"\n") else text + b"\n"),

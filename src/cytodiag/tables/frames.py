@@ -50,7 +50,10 @@ def series_column(name: str, series: pd.Series | pd.Index) -> Column:
         cells = pa.array(series).cast(pa.string())
     else:
         cells = _to_cells(series.tolist())
-    return Column(name, cells, nominal=isinstance(series.dtype, pd.CategoricalDtype))
+    if not isinstance(series.dtype, pd.CategoricalDtype):
+        return Column(name, cells)
+    order = tuple(map(cell_text, series.dtype.categories)) if series.dtype.ordered else ()
+    return Column(name, cells, nominal=True, order=order)
 
 
 def _from_mapping(data: Mapping[Any, Any], name: str) -> Table:

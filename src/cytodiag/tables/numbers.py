@@ -29,6 +29,9 @@ _DECIMAL = {
     ",": r"^[+-]?(\d*|[1-9]\d{0,2}([. ']\d{3})+),\d+([eE][+-]?\d+)?$",
 }
 _WHOLE = r"[+-]?(\d+|[1-9]\d{0,2}([., '])\d{3}(\2\d{3})*)"
+_LIMIT = re.compile(
+    r"(?P<sign>[<>]=?|=[<>]|[\u2264\u2265\uff1c\uff1e]) ?(?P<limit>.*\d ?%?)|(?P<least>\d.*?) ?\+"
+)
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\xa0\u202f\u2009\u2019", "--   '")
 _NO_NUMBER = pa.array(["-", "--", "\u2013", "\u2014", "missing"])
 
@@ -66,6 +69,19 @@ def read_number(text: str, notation: Notation) -> float:
     if whole and (whole[2] != "." or notation.get(".") == ""):
         return float(re.sub(r"[., ']", "", text))
     return np.nan
+
+
+def read_limit(text: str, notation: Notation) -> float:
+    """A number on its side of a limit, or NaN: <5 is 4, >89 and 90+ are 90, and <0.1 is 0.05."""
+    if not (found := _LIMIT.fullmatch(text)):
+        return np.nan
+    limit = read_number(found["limit"] or found["least"], notation)
+    if not np.isfinite(limit) or found["sign"] not in ("<", ">", "\uff1c", "\uff1e"):
+        return limit
+    step = 10.0 ** -len(np.format_float_positional(limit).partition(".")[2])
+    if found["sign"] in ">\uff1e":
+        return round(limit + step, 15)
+    return round(max(limit - step, limit / 2) if limit > 0 else limit - step, 15)
 
 
 def _parse_plain(text: Cells, notation: Notation) -> Floats | None:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from cytodiag.errors import InputError
+from cytodiag.errors import InputError, listing
 
 
 @dataclass(frozen=True)
@@ -22,3 +22,8 @@ class FileOptions:
             raise InputError(f"--decimal takes '.' or ',', not {self.decimal!r}.")
         if self.header not in (None, "none") and not re.fullmatch(r"\d{1,9}", str(self.header)):
             raise InputError(f"--header takes a row number or 'none', not {self.header!r}.")
+
+    def refuse(self, taker: str, *names: str) -> None:
+        """Refuse those of these options that were given, as `taker` would do nothing with them."""
+        if given := [f"--{name.replace('_', '-')}" for name in names if getattr(self, name)]:
+            raise InputError(f"{listing(given)} does not apply to {taker}.")

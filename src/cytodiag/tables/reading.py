@@ -33,6 +33,8 @@ def read_table(path: Path, options: FileOptions, expected: Collection[str] = ())
     """`expected` holds column names that the table is known to have."""
     found = _read(path.name, *unpack(path.name, _content(path), options))
     if isinstance(found, Table):
+        options.refuse(path.name, "header", "separator")
+        found = found.in_notation(options.decimal)
         return transpose_table(found) if options.transpose else found
     return (
         transpose_grid(found, options) if options.transpose else to_table(found, options, expected)
@@ -43,6 +45,7 @@ def _read(name: str, raw: bytes, options: FileOptions) -> Table | Grid:
     if raw.startswith(_WORKBOOK):
         from cytodiag.tables.workbook import read_workbook
 
+        options.refuse(f"{name}, a workbook", "separator", "encoding")
         return read_workbook(name, raw, options.sheet)
     if re.match(_R, raw):
         from cytodiag.tables.rfiles import read_r
@@ -55,6 +58,7 @@ def _read(name: str, raw: bytes, options: FileOptions) -> Table | Grid:
 
         return read_labelled(name, raw, kind, options.encoding)
     if kind := _kind(raw, _COLUMNAR):
+        options.refuse(f"{name}, a {kind} file", "encoding")
         return read_columnar(name, raw, kind)
     refuse_foreign(name, raw)
     text, notes = to_utf8(name, raw, options.encoding)

@@ -13,8 +13,10 @@ import pyarrow.compute as pc
 
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.errors import InputError, listing, unknown
-from cytodiag.tables.cells import Cells, clean, fold, key, natural_order, numeral, tidy
-from cytodiag.tables.numbers import NOTATIONS, Notation, parse_numbers
+from cytodiag.tables.cells import NO_TEXT, Cells, clean, fold, key, natural_order, numeral, tidy
+from cytodiag.tables.numbers import NOTATIONS, Notation, parse_numbers, read_limit
+
+MOST_CLASSES = 50  # of a column that could be an outcome
 
 
 class Numbers(NamedTuple):
@@ -35,12 +37,19 @@ class Column:
     notation: Notation = field(default_factory=lambda: NOTATIONS[None])
     labels: Mapping[str, str] = field(default_factory=dict)  # key of a stored value -> its label
     missing: tuple[str, ...] = ()  # values that stand for a missing one
+    ceiling: float | None = None  # and so does any number above this
     nominal: bool = False  # the source declares it categorical
+    order: tuple[str, ...] = ()  # its categories from the lowest, if the source declares that
     row_names: bool = False  # the source declares it the rows' index
 
     def without(self, codes: Iterable[str]) -> "Column":
         """The column with more values counted as missing."""
         return replace(self, missing=tuple(dict.fromkeys((*self.missing, *codes))))
+
+    def blanking(self, rows: Bools) -> "Column":
+        if not rows.any():
+            return self
+        return replace(self, cells=pc.if_else(rows, NO_TEXT.cast(self.cells.type), self.cells))
 
     @property
     def written(self) -> Cells:
@@ -74,6 +83,32 @@ class Column:
                 stray[stray] = replace(self, cells=self.cells.filter(stray)).levels.places >= 0
         values[np.isinf(values)] = np.nan
         return Numbers(values, stray)
+
+    @cached_property
+    def measured(self) -> Numbers:
+        """As `numbers`, for a column that is known to be a measurement: <5 is a number too."""
+        values, stray = self.numbers
+        if stray.any() and self.cells.type == pa.string():
+            texts = self.text.filter(stray)
+            spellings = pc.unique(texts.filter(pc.match_substring_regex(texts, r"^[^\pL\pN]|\+$")))
+            limits = [read_limit(text, self.notation) for text in spellings.to_pylist()]
+            values = values.copy()
+            values[stray] = np.array([*limits, np.nan])[
+                pc.fill_null(pc.index_in(texts, spellings), -1)
+            ]
+            values[np.isinf(values)] = np.nan
+            stray = stray & np.isnan(values)
+        if self.ceiling is not None:
+            values = np.where(values > self.ceiling, np.nan, values)
+        return Numbers(values, stray)
+
+    @cached_property
+    def percent(self) -> Bools:
+        """Which cells are written as percentages."""
+        if self.cells.type != pa.string():
+            return np.zeros(len(self.cells), bool)
+        ends = pc.ends_with(pc.ascii_rtrim_whitespace(self.cells), "%")
+        return np.asarray(pc.fill_null(ends, False))
 
     @cached_property
     def levels(self) -> Levels:
@@ -114,11 +149,16 @@ class Table:
         return [column.name for column in self.columns]
 
     def find(self, name: str) -> Column | None:
-        """Match a name whatever its case, and a space with `_` or `.` as R and SPSS rewrite it."""
+        """The column of this very name, or else the one that differs in case, or has `_` or `.`
+        for a space as R and SPSS rewrite it.
+        """
         alike = self._by_name.get(_loose(name), [])
         if not alike and not self.named:
             alike = self._by_name.get(f"column {name}", [])
-        found = [c for c in alike if fold(c.name) == fold(name)] if len(alike) > 1 else alike
+        found = alike
+        if len(alike) > 1:
+            found = [c for c in alike if c.name == name]
+            found = found or [c for c in alike if fold(c.name) == fold(name)]
         if len(alike) > 1 and len(found) != 1:
             places = listing(self.columns.index(column) + 1 for column in found or alike)
             raise InputError(
@@ -145,7 +185,16 @@ class Table:
 
     def dropping(self, *names: str) -> "Table":
         dropped = set(map(self.find, names))
-        return replace(self, columns=tuple(c for c in self.columns if c not in dropped))
+        return self.only(column for column in self.columns if column not in dropped)
+
+    def only(self, columns: Iterable[Column]) -> "Table":
+        return replace(self, columns=tuple(columns))
+
+    def in_notation(self, decimal: str | None) -> "Table":
+        """With this decimal mark for the numbers in its text."""
+        if not decimal:
+            return self
+        return self.only(replace(column, notation=NOTATIONS[decimal]) for column in self.columns)
 
     def noting(self, *notes: str) -> "Table":
         return replace(self, notes=(*self.notes, *notes))

@@ -1,0 +1,99 @@
+"""Which of a table's columns become features, and why the others do not."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from cytodiag.arrays import Bools, Floats, Ints
+from cytodiag.data.dataset import Encoded
+from cytodiag.data.endpoints import find_endpoints
+from cytodiag.data.features import FeatureReader, pool_rare, stack
+from cytodiag.data.leaks import filling_predicts, find_leaks
+from cytodiag.data.notes import Notes
+from cytodiag.errors import InputError, listing
+from cytodiag.tables.question import keep, leave_out
+
+
+@dataclass
+class Choice:
+    """It starts from every column that can be read, and each check may take some away."""
+
+    reader: FeatureReader
+    features: dict[str, Encoded] = field(default_factory=dict)
+    reasons: dict[str, str] = field(default_factory=dict)
+    # Columns that the user left out. They still tell what those beside them are.
+    declined: dict[str, Encoded] = field(default_factory=dict)
+
+    def read(self, roles: Mapping[str, str], ignored: Collection[str]) -> None:
+        """`roles` has the reasons for the columns that serve another end."""
+        aside = replace(self.reader, notes=Notes())
+        for column in self.reader.table.columns:
+            name = column.name
+            if name in ignored:
+                self.reasons[name] = "left out by --ignore"
+                if name not in roles and isinstance(read := aside.read(column), Encoded):
+                    self.declined[name] = read
+            elif isinstance(read := roles.get(name) or self.reader.read(column), Encoded):
+                self.features[name] = read
+            else:
+                self.reasons[name] = read
+
+    @property
+    def values(self) -> dict[str, Floats]:
+        return {name: encoded.values for name, encoded in self.features.items()}
+
+    @property
+    def ignored(self) -> dict[str, str]:
+        """In the table's order."""
+        return {n: self.reasons[n] for n in self.reader.table.names if n in self.reasons}
+
+    def matrix(self) -> Floats:
+        if not self.features:
+            self.reader.notes.ask(self.reader.table.name)
+            reasons = listing(f"{column!r} ({reason})" for column, reason in self.ignored.items())
+            advice = f" Left out: {reasons}. Bring a column back with --keep." if reasons else ""
+            raise InputError(
+                f"{self.reader.table.name} has no column that can be a feature.{advice}"
+            )
+        return stack(list(self.values.values()))
+
+    def drop(self, name: str, reason: str) -> None:
+        if name in self.features and name not in self.reader.keep:
+            del self.features[name]
+            self.reasons[name] = reason
+            self.reader.notes.forget(name)
+
+    def drop_leaks(self, target: str, layout: list[str], y: Bools, patients: Ints) -> None:
+        """`layout` has the table's names in order, the target's included."""
+        known = self.features | self.declined
+        columns = {name: known[name] for name in self.reader.table.names if name in known}
+        endpoints = find_endpoints(columns, target, layout, y)
+        rest = {n: c for n, c in columns.items() if n not in endpoints or not endpoints[n].plain}
+        found = endpoints | find_leaks(rest, y, patients)
+        for name in filter(found.__contains__, columns):
+            if (finding := found[name]).plain:
+                self.drop(name, finding.reason)
+            elif name in self.features and name not in self.reader.keep:
+                use = keep(name, "use it, if it is known before the outcome")
+                problem = f"{name!r} {finding.reason}."
+                self.reader.notes.doubt(name, problem, leave_out(name), use)
+
+    def pool(self, patients: Ints) -> None:
+        for name, encoded in list(self.features.items()):
+            self.features[name] = pooled = pool_rare(encoded, patients, self.reader.notes)
+            if pooled is not encoded and len(pooled.feature.categories) < 2:
+                self.drop(name, "too few patients share its values")
+
+    def say_where_filling_predicts(self, y: Bools) -> None:
+        found = {name: s for name, own in self.values.items() if (s := filling_predicts(own, y))}
+        if not found:
+            return
+        name, *rest = sorted(found, key=lambda name: -np.ptp(found[name]))
+        ill, well = found[name]
+        likewise = f", and likewise {listing(map(repr, rest), 6)}" if rest else ""
+        self.reader.notes.warn(
+            f"Being filled predicts the outcome: {name!r} is missing in {1 - ill:.0%} of the "
+            f"positive rows and {1 - well:.0%} of the negative ones{likewise}. Some models learn "
+            "that, which holds only where it is measured for the same reasons (--ignore)."
+        )

@@ -1,0 +1,83 @@
+"""Whether new cases are on the scale of the rows that a model was trained on."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from cytodiag.arrays import Bools, Floats
+from cytodiag.data.dataset import Feature, Schema
+from cytodiag.errors import InputError
+from cytodiag.tables.question import Doubt, Doubts, keep
+
+FEWEST_ROWS = 5  # of fewer, each is judged alone, as a row
+MOST_ROWS = 2000
+CHANCE_SHARE = 0.01  # of a wide table's columns may look rescaled
+
+
+class Ranges(NamedTuple):
+    """Of the training rows, for each feature."""
+
+    low: Floats
+    typical: Floats
+    high: Floats
+
+
+def percent_factor(feature: Feature, marked: Floats, low: float, high: float) -> float:
+    """What makes 35% the number that the model knows: 35, or 0.35 if it was given fractions."""
+    if feature.percent or high > 10:
+        return 1.0
+    too_large = (marked > 2 * high) & (marked / 100 >= low / 2)
+    if too_large.mean() > (0.5 if high > 2 else 0):
+        return 0.01
+    if high > 2 or len(marked) >= FEWEST_ROWS or np.all(marked / 100 < low / 2):
+        return 1.0
+    raise InputError(
+        f"{marked[0]:g}% in {feature.name!r} could be {marked[0]:g} or {marked[0] / 100:g} to this "
+        f"model, which knows values from {low:g} to {high:g}. Write it without the % sign."
+    )
+
+
+def check_scales(
+    name: str, x: Floats, schema: Schema, ranges: Ranges, kept: Collection[str]
+) -> None:
+    """Stop if a whole column seems to be in another unit."""
+    if len(x) < FEWEST_ROWS:
+        return
+    x = x[:: -(-len(x) // MOST_ROWS)]
+    doubts = []
+    for at in np.flatnonzero(_suspects(x, ranges)):
+        feature, values = schema.features[at], x[~np.isnan(x[:, at]), at]
+        low, typical, high = (own[at] for own in ranges)
+        if feature.categories or feature.name in kept or not _rescaled(values, low, typical, high):
+            continue
+        problem = (
+            f"{feature.name!r} seems to be on another scale: its median is {np.median(values):.3g},"
+            f" where training had {typical:.3g}, from {low:g} to {high:g}. Convert it to the "
+            "training unit."
+        )
+        doubts.append(Doubt(feature.name, problem, (keep(feature.name, "score it as it is"),)))
+    if len(doubts) > CHANCE_SHARE * x.shape[1]:
+        raise Doubts(name, doubts)
+
+
+def _suspects(x: Floats, ranges: Ranges) -> Bools:
+    odd = (x < np.maximum(ranges.low, ranges.typical / 4)) | (
+        x > np.minimum(ranges.high, ranges.typical * 4)
+    )
+    return 2 * odd.sum(axis=0) >= (~np.isnan(x)).sum(axis=0)
+
+
+def _rescaled(values: Floats, low: float, typical: float, high: float) -> bool:
+    """Sicker or healthier patients shift a column, but leave most of it within the range."""
+    if len(values) < FEWEST_ROWS or len(np.unique(values)) < 3:
+        return False
+    middle, outside = np.median(values), max((values < low).mean(), (values > high).mean())
+    if low < 0 or not typical:  # such a column has no ratio to go by
+        return bool(outside > 0.8 and abs(middle - typical) > high - low)
+    factor = max(middle / typical, typical / max(middle, 1e-300))
+    # The further the median has moved, the fewer values need lie outside.
+    least = 1.5 if outside > 0.9 else 2 if outside >= 0.5 else 6 if outside >= 0.15 else np.inf
+    if factor > least and (outside > 0.9 or outside * len(values) >= 5):
+        return True
+    return bool(np.quantile(values, 0.9) < typical / (4 if len(values) >= 20 else 20))

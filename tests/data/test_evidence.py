@@ -1,0 +1,180 @@
+"""Leaks and patients under names that tell nothing, and clean tables that must lose nothing."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binom
+
+from cytodiag.data.builtin import builtin_frame
+from cytodiag.data.leaks import _at_most
+from cytodiag.data.loading import load_dataset
+from cytodiag.data.options import DataOptions
+from cytodiag.tables.question import Doubts
+
+N = np.arange(120)
+LEAKS = {
+    "copy": lambda ill, rng: np.where(ill, "a", "b"),
+    "recoding": lambda ill, rng: np.where(ill, rng.choice([1, 4], 120), rng.choice([2, 7], 120)),
+    "stage": lambda ill, rng: ill * rng.integers(1, 5, 120),
+    "separator": lambda ill, rng: 50 + np.where(ill, 9, -9) * rng.random(120),
+    "filled": lambda ill, rng: np.where(ill, rng.normal(size=120), np.nan),
+    "blank": lambda ill, rng: np.where(ill, np.nan, rng.normal(size=120)),
+    "yes only among positives": lambda ill, rng: ill & (rng.random(120) < 0.7),
+}
+
+
+def load(table, **options):
+    return load_dataset(table, None, DataOptions.of(**options))
+
+
+def out(table, **options):
+    """The columns that are left out or asked about."""
+    try:
+        return set(load(table, **options).ignored)
+    except Doubts as asked:
+        return set(load(table, ignore=[d.column for d in asked.doubts], **options).ignored)
+
+
+@pytest.fixture
+def ill(frame):
+    return (frame["diagnosis"] == "M").to_numpy()
+
+
+@pytest.mark.parametrize("slips", [0, 1, 2])
+@pytest.mark.parametrize("kind", LEAKS)
+def test_a_leak_is_still_one_when_a_few_rows_disagree(frame, ill, rng, kind, slips):
+    assert out(frame.assign(k=LEAKS[kind](ill ^ (slips > N), rng))) == {"k"}
+
+
+def test_the_binomial_tail_is_scipys():
+    for count, trials, rate in (0, 30, 0.07), (4, 109, 0.2), (40, 900, 0.05):
+        assert _at_most(count, trials, rate) == pytest.approx(binom.cdf(count, trials, rate))
+
+
+@pytest.mark.parametrize("name", ["wdbc", "wbc"])
+def test_small_samples_of_a_strong_cohort_lose_nothing_and_are_seldom_asked_about(name):
+    whole, asked = builtin_frame(name).drop(columns="id", errors="ignore"), 0
+    for seed in range(100):
+        try:
+            assert set(load(whole.sample(30, random_state=seed)).ignored.values()) <= {"constant"}
+        except Doubts:
+            asked += 1
+    assert asked <= 5
+
+
+def test_every_doubt_comes_in_one_question_that_its_answers_settle(frame, ill):
+    table = frame.assign(
+        **{"given, or not": ill ^ (N < 5), "it's": np.where(N == 3, "lost", N % 31 / 4)},
+        crp=np.where(N == 9, "see note", N % 41 / 4),
+    )
+    with pytest.raises(Doubts, match="3 columns") as asked:
+        load(table)
+    assert [doubt.column for doubt in asked.value.doubts] == ["it's", "crp", "given, or not"]
+    assert str(asked.value).endswith(
+        """--numeric 'it'"'"'s' --numeric crp --ignore 'given, or not'"""
+    )
+    dataset = load(table, numeric=["it's", "crp"], keep="given, or not")
+    assert (dataset.ignored, np.isnan(dataset.x).sum()) == ({}, 2)
+
+
+def test_the_dummies_of_a_leak_go_with_it(frame, ill, rng):
+    kind = pd.Series(np.where(ill, rng.choice([*"abcdef"], 120), rng.choice([*"ghi"], 120)))
+    table = frame.assign(kind=kind, **pd.get_dummies(kind, dtype=int))
+    assert out(table) >= {"kind", *kind.value_counts()[lambda rows: rows >= 5].index}
+
+
+@pytest.fixture
+def followed(frame, ill, rng):
+    """Times to a relapse and to death, both ended by the last visit."""
+    seen = rng.uniform(300, 3000, 120).round()
+    first = np.where(ill, seen * rng.random(120) / 2, seen).round()
+    died = ill & (rng.random(120) < 0.5) | (N % 15 == 0)
+    return frame, first, died * 1, np.where(ill & died, (first + seen) // 3 + first // 2, seen)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("rtime", "death", "dtime"),
+        ("RFS (days)", "Vital Status", "Overall Survival Days"),
+        ("time_to_relapse", "mi", "TIMEMI"),
+        ("v1", "os_event", "v2"),
+    ],
+)
+def test_other_endpoints_and_their_times_are_no_predictors(followed, names):
+    frame, *columns = followed
+    assert out(frame.assign(**dict(zip(names, columns, strict=True)))) == set(names)
+
+
+@pytest.mark.parametrize(
+    "name", ["prior recurrence", "family history of sudden death", "resection_complete", "os"]
+)
+def test_what_is_known_beforehand_stays(frame, ill, rng, name):
+    assert out(frame.assign(**{name: (rng.random(120) < 0.2 + 0.4 * ill) * 1})) == set()
+
+
+@pytest.fixture
+def visits(rng):
+    who = rng.permutation(np.repeat(np.arange(60), rng.integers(1, 5, 60)))
+    own = rng.normal(size=(60, 4))[who] + rng.normal(size=(len(who), 4)) / 2
+    table = pd.DataFrame(own, columns=[*"abcd"]).assign(age=rng.integers(30, 80, 60)[who])
+    return table.assign(outcome=rng.integers(2, size=60)[who]), who
+
+
+@pytest.mark.parametrize(
+    "write",
+    [lambda n: n + 1, lambda n: 7000 + 13 * n, lambda n: f"{chr(97 + n % 26)}{'xyz'[n // 26]}"],
+)
+def test_a_column_that_marks_like_rows_groups_them_whatever_its_name(visits, write):
+    table, who = visits
+    dataset = load(table.assign(k=list(map(write, who.tolist()))))
+    assert (dataset.schema.group, dataset.schema.names) == ("k", [*"abcd", "age"])
+    np.testing.assert_array_equal(dataset.patients, pd.factorize(who)[0])
+
+
+def test_stems_that_mark_like_rows_group_them(visits):
+    table, who = visits
+    dataset = load(table.assign(name=[f"S{n}_{row}" for row, n in enumerate(who)]))
+    np.testing.assert_array_equal(dataset.patients, pd.factorize(who)[0])
+
+
+def test_blocks_of_a_sorted_table_are_patients(frame):
+    assert load(frame.assign(k=N // 4 + 1)).schema.group == "k"
+    assert load(frame.sort_values("age")).schema.group is None
+
+
+def test_a_measurement_that_others_follow_groups_nothing(frame):
+    dataset = load(frame.assign(born=2020 - frame["age"], months=12 * frame["age"]))
+    assert (dataset.schema.group, dataset.ignored) == (None, {})
+
+
+def test_blank_rows_are_no_copies(frame):
+    frame.loc[:9, ["age", "size"]] = np.nan
+    assert load(frame).patients.max() == 119
+
+
+def test_icd_codes_are_a_feature(frame):
+    dataset = load(frame.assign(k=[f"C{n % 24 + 10}.{n % 2}" for n in N]))
+    assert (dataset.schema.names[-1], dataset.schema.group) == ("k", None)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_site"),
+    [
+        ("Centre", [1, 2, 3], True),
+        ("study_site", ["Leeds", "York"], True),
+        ("k", ["Hospital A", "Hospital B"], True),
+        ("site", ["colon", "rectum", "other"], False),
+        ("tumour site", ["a", "b"], False),
+        ("hospital", ["yes", "no"], False),
+    ],
+)
+def test_a_hospital_is_offered_as_the_fold_column(frame, name, values, is_site):
+    table = frame.assign(**{name: np.resize(values, 120)})
+    assert (f"--fold-column {name}" in load(table).ignored.get(name, "")) == is_site
+    assert name in load(table, keep=name).schema.names
+
+
+def test_surnames_are_no_feature_and_no_patients(frame):
+    dataset = load(frame.assign(Nachname=np.resize(["Meyer", "Huber", "Koch", "Wolf"], 120)))
+    assert (dataset.ignored, dataset.schema.group) == ({"Nachname": "identifier"}, None)
