@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -98,8 +99,22 @@ def test_the_page_asks_about_sheets_and_patients(tab, cohort, tmp_path):
     press(tab, "Study", "link")
     tab.get_by_label("Upload your own").set_input_files(path)
     press(tab, "visits")
-    enter(tab.get_by_role("button", name="Yes, keep"))
+    enter(tab.get_by_role("button", name="Keep each stem"))
     expect(tab.locator("#overview")).to_contain_text("150 rows from 50 patients")
+
+
+def test_the_page_settles_each_doubtful_column_with_a_button(tab, cohort, tmp_path):
+    ill, row = cohort["diagnosis"] == "malignant", np.arange(150)
+    table = cohort.assign(treated=ill ^ (row < 6), crp=np.where(row == 3, "clotted", row % 37 / 4))
+    table.to_csv(path := tmp_path / "export.csv", index=False)
+    press(tab, "Study", "link")
+    tab.get_by_label("Upload your own").set_input_files(path)
+    expect(tab.locator(".doubt")).to_have_count(2)
+    enter(tab.get_by_role("button", name="Count them as missing"))
+    expect(tab.locator(".doubt")).to_have_count(1)
+    enter(tab.get_by_role("button", name="Leave it out"))
+    expect(tab.locator("#overview")).to_contain_text("150 rows, 4 features")
+    expect(tab.locator("#notes")).to_contain_text("treated: left out by you")
 
 
 def test_scoring_one_case(tab, model, case):

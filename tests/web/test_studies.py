@@ -48,7 +48,7 @@ def test_a_question_names_its_option_and_candidates(client, cohort):
 def test_messages_name_the_clients_file_and_no_folder(client, name, shown):
     table = client.post("/api/tables", files={"file": (name, b"%PDF-1.4")}).json()["id"]
     problem = client.post(f"/api/tables/{table}/columns", json={}).json()
-    assert problem["detail"].startswith(f"{shown} is a document")
+    assert problem["detail"].startswith(f"{shown} is a PDF document")
 
 
 def test_a_clients_text_is_never_a_path(client, cohort, model, tmp_path, monkeypatch):

@@ -33,6 +33,7 @@ class DataSettings(FileSettings):
     ignore: list[str] = []
     keep: list[str] = []
     categorical: list[str] = []
+    numeric: list[str] = []
     fold_column: str | None = None
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from cytodiag.data.cases import load_cases
 from cytodiag.data.dataset import Cases, Feature, Schema
 from cytodiag.data.options import DataOptions
+from cytodiag.data.pairs import split_pairs
 from cytodiag.errors import InputError, listing
 from cytodiag.model.model import Model
 from cytodiag.model.predictions import case_contributions, prediction_table
@@ -20,8 +22,9 @@ Record = dict[str, Any]
 SEPARATORS = {"\t": "tab", ";": ";", ",": ","}  # the first that the text holds is its own
 
 
-def read_records(records: list[Record], schema: Schema) -> Cases:
+def read_records(records: list[Record], model: Model, keep: Sequence[str] = ()) -> Cases:
     """Stricter than a file's reading: a program that omits a field or sends text has a fault."""
+    schema = model.schema
     names = dict.fromkeys(name for record in records for name in record)
     if not names:
         raise _lacks("The request", schema.names)
@@ -30,10 +33,10 @@ def read_records(records: list[Record], schema: Schema) -> Cases:
             raise Question(f"The field name {name!r} is not valid Unicode.", name)
     for place, record in enumerate(records):
         _check_fields(record, names, _called(place, len(records)))
-    table = from_python(records, "The request")
+    table = split_pairs(from_python(records, "The request"), schema.pairs)
     if lacking := [name for name in schema.names if not table.find(name)]:
         raise _lacks("The request", lacking)
-    cases = load_cases(table, schema)
+    cases = load_cases(table, schema, DataOptions.of(keep=keep), model.profile.ranges)
     for place, at in np.argwhere(cases.unreadable)[:1]:
         name, case = schema.names[at], _called(place, len(records))
         raise Question(f"{case} has a value for {name!r} that cannot be read as a number.", name)
@@ -79,16 +82,17 @@ def scores(model: Model, cases: Cases, prevalence: float | None, explain: bool) 
     ]
 
 
-def read_pasted(text: str, schema: Schema) -> dict[str, Any]:
+def read_pasted(text: str, model: Model) -> dict[str, Any]:
     """One spreadsheet row, with or without its headings above it, as values for a form."""
+    schema = model.schema
     mark = next((mark for mark in SEPARATORS if mark in text), ",")
     lines = [line for line in text.splitlines() if line.strip(" ")]
     if not 1 <= len(lines) <= 2:
         raise InputError("Paste one row, with or without its headings. For more, score a table.")
     headings = lines[0] if len(lines) == 2 else _headings(lines[0], mark, schema)
     pasted = Upload("The pasted row", f"{headings}\n{lines[-1]}\n".encode())
-    table = pasted.table(DataOptions(header="1", separator=SEPARATORS[mark]), schema.names)
-    cases = load_cases(table, schema)
+    table = pasted.table(DataOptions(header="1", separator=SEPARATORS[mark]), schema.columns)
+    cases = load_cases(table, schema, ranges=model.profile.ranges)
     unread = np.flatnonzero(cases.unseen[0] | cases.unreadable[0])
     return {
         "case": {f.name: _value(f, x) for f, x in zip(schema.features, cases.x[0], strict=True)},
@@ -100,7 +104,7 @@ def read_pasted(text: str, schema: Schema) -> dict[str, Any]:
 def _headings(row: str, mark: str, schema: Schema) -> str:
     """Headings keep a blank cell's place, where a file's reading would drop its column."""
     count = len(next(csv.reader([row], delimiter=mark)))
-    for names in (schema.names, schema.inputs):
+    for names in (schema.names, schema.columns, schema.inputs):
         if len(names) == count:
             line = io.StringIO()
             csv.writer(line, delimiter=mark).writerow(names)

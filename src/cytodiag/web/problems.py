@@ -11,13 +11,25 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from cytodiag.errors import InputError
-from cytodiag.tables.question import Question
+from cytodiag.tables.question import Doubt, Doubts, Question
+
+
+class Choice(BaseModel):
+    action: str
+    options: dict[str, str] = Field(description="The settings to add.")
+
+
+class Decision(BaseModel):
+    column: str
+    problem: str
+    answers: list[Choice] = Field(description="The cautious one comes first.")
 
 
 class Problem(BaseModel):
     detail: str
     field: str | None = Field(description="The option or feature at fault, where there is one.")
     candidates: list[str] = Field(description="Values of `field` that would settle it.")
+    doubts: list[Decision] = Field(description="The columns that each need a decision, if any do.")
 
 
 def json_response(content: Any, status: int = 200) -> Response:
@@ -26,16 +38,23 @@ def json_response(content: Any, status: int = 200) -> Response:
 
 
 def problem(
-    status: int, detail: str, field: str | None = None, candidates: Iterable[str] = ()
+    status: int,
+    detail: str,
+    field: str | None = None,
+    candidates: Iterable[str] = (),
+    doubts: Iterable[Doubt] = (),
 ) -> Response:
-    return json_response({"detail": detail, "field": field, "candidates": [*candidates]}, status)
+    decisions = [d._asdict() | {"answers": [a._asdict() for a in d.answers]} for d in doubts]
+    body = {"detail": detail, "field": field, "candidates": [*candidates], "doubts": decisions}
+    return json_response(body, status)
 
 
 def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(InputError)
     async def bad_input(_: Request, error: InputError) -> Response:
         if isinstance(error, Question):
-            return problem(422, str(error), error.option, error.candidates)
+            doubts = error.doubts if isinstance(error, Doubts) else ()
+            return problem(422, str(error), error.option, error.candidates, doubts)
         return problem(422, str(error))
 
     @app.exception_handler(RequestValidationError)

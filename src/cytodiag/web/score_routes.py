@@ -18,6 +18,7 @@ from cytodiag.web.uploads import Upload, download
 from cytodiag.web.wording import model_wording
 
 MOST_CASES, MOST_EXPLAINED, MOST_PASTED = 100_000, 2000, 100_000
+ANY_SCALE = "Columns to score even if they seem to be in another unit."
 
 Explain = Annotated[bool, Query(description="Also give each feature's contribution.")]
 Prevalence = Annotated[
@@ -40,6 +41,7 @@ class Score(BaseModel):
 
 class TableForm(FileSettings):
     file: UploadFile
+    keep: list[str] = Field([], description=ANY_SCALE)
 
 
 @router.post("/predict", response_model=Score)
@@ -47,7 +49,7 @@ def predict(
     model: ChosenModel, case: Record, explain: Explain = False, prevalence: Prevalence = None
 ) -> Response:
     """Score one case: an object with a value for each feature, or null where it is not known."""
-    cases = read_records([case], model.model.schema)
+    cases = read_records([case], model.model)
     return json_response(scores(model.model, cases, prevalence, explain)[0])
 
 
@@ -57,10 +59,11 @@ def predict_batch(
     records: Annotated[list[Record], Body(min_length=1, max_length=MOST_CASES)],
     explain: Explain = False,
     prevalence: Prevalence = None,
+    keep: Annotated[tuple[str, ...], Query(description=ANY_SCALE)] = (),
 ) -> Response:
     """Score a list of cases, in order."""
     _check_explainable(len(records), explain)
-    cases = read_records(records, model.model.schema)
+    cases = read_records(records, model.model, keep)
     return json_response(scores(model.model, cases, prevalence, explain))
 
 
@@ -73,7 +76,7 @@ def predict_table(
 ) -> Response:
     """Score a file, and give the CSV that `cytodiag predict` writes."""
     upload, options = Upload.of(form.file), form.model_dump(exclude={"file"})
-    table = upload.table(DataOptions.of(**options), model.model.schema.names)
+    table = upload.table(DataOptions.of(**options), model.model.schema.columns)
     _check_explainable(len(table), explain)
     scored = model.predict(table, prevalence=prevalence, explain=explain, **options)
     name = f"{PurePath(upload.name).stem}-predictions.csv"
@@ -105,7 +108,7 @@ def paste(
     model: ChosenModel, text: Annotated[str, Body(embed=True, max_length=MOST_PASTED)]
 ) -> dict[str, Any]:
     """Read a row copied from a spreadsheet as a case, without scoring it."""
-    return read_pasted(text, model.model.schema)
+    return read_pasted(text, model.model)
 
 
 @router.post("/models", status_code=201)

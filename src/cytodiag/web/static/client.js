@@ -1,9 +1,9 @@
 // Talking to the server, and showing what it refuses.
 
 export class Refusal extends Error {
-  constructor({ detail, field = null, candidates = [] }) {
-    super(detail);
-    Object.assign(this, { field, candidates });
+  constructor({ detail, field = null, candidates = [], doubts = [] }) {
+    super(doubts.length ? "Please decide:" : detail);
+    Object.assign(this, { field, candidates, doubts });
   }
 }
 
@@ -62,6 +62,7 @@ export function turns() {
 // Messages are written for the command line. These are the page's names for its options.
 const PHRASES = [
   [/ \(--[a-z-]+( none)?\)/g, ""],
+  [/with --fold-column .*/g, "with “Site column”"],
   [/left out by --ignore/g, "left out by you"],
   [/--ignore it/g, "untick it under Columns"],
   [/--keep it/g, "tick it under Columns"],
@@ -69,6 +70,7 @@ const PHRASES = [
 ];
 const CONTROLS = {
   target: "Outcome", positive: "Positive class", group: "Patient column", categorical: "Read as",
+  numeric: "Read as",
   missing: "Missing codes", sheet: "Sheet", header: "Heading row", separator: "Separator",
   decimal: "Decimal mark", encoding: "Encoding", folds: "Folds", "fold-column": "Site column",
   by: "Subgroups", models: "Models", repeats: "Repeats", transpose: "Patients are in: columns",

@@ -62,7 +62,8 @@ function readAs({ name, place, role, type, reason }, options, change) {
   const declared = options.categorical.includes(name);
   if (type === "categorical" && !declared) return "categories";
   const select = el("select", { id: `type-${place}`, ariaLabel: `Read ${name} as` });
-  select.onchange = () => change({ categorical: toggled(options.categorical, name, select.value) });
+  select.onchange = () =>
+    change({ categorical: toggled(options.categorical, name, select.value), numeric: toggled(options.numeric, name, false) });
   const plain = type ? "numbers" : "automatic";
   return setChoices(select, [["", plain], "categories"], declared ? "categories" : "");
 }

@@ -55,3 +55,12 @@ export function reveal(node) {
   node.focus({ preventScroll: true });
   node.scrollIntoView({ block: "start" });
 }
+
+/** Each doubt about a column, with a button for each answer. `choose` takes the answer's options. */
+export function decisions(doubts, choose) {
+  const button = ({ action, options }) =>
+    el("button", { type: "button", onclick: () => choose(options) }, action[0].toUpperCase() + action.slice(1));
+  return doubts.map(({ problem, answers }) =>
+    el("div", { className: "doubt" }, el("p", {}, problem), el("div", { className: "row" }, ...answers.map(button))),
+  );
+}

@@ -1,7 +1,7 @@
 // Scoring with a model: its description, the form for one case, and a table of cases.
 
 import { attempt, call, forPage, formWith, memory, request, setup, turns } from "./client.js";
-import { $, counted, el, entry, fileSettings, fill, onFile, setChoices } from "./dom.js";
+import { $, counted, decisions, el, entry, fileSettings, fill, onFile, setChoices } from "./dom.js";
 import { outcome } from "./outcome.js";
 
 const nextCase = turns(), nextTable = turns();
@@ -108,18 +108,18 @@ async function scoreCase() {
   if (wrong) Object.assign(wrong, { ariaInvalid: true }).focus();
 }
 
-async function scoreTable(file) {
+async function scoreTable(file, keep = []) {
   casesFile = file;
   const isLatest = nextTable();
   URL.revokeObjectURL($("cases-done").querySelector("a")?.href);
   fill($("cases-done"), `Scoring ${file.name}…`);
   const refusal = await attempt($("cases-problem"), async () => {
     const path = `/api/predict/table?model=${current.id}&explain=${$("explain-cases").checked}`;
-    const response = await request(path, formWith(file, fileSettings($("cases-settings"))));
+    const response = await request(path, formWith(file, { ...fileSettings($("cases-settings")), keep }));
     const csv = await response.blob();
     if (isLatest()) offerPredictions(file.name, csv, response.headers);
   });
-  if (refusal) fill($("cases-done"));
+  if (refusal) fill($("cases-done"), decisions(refusal.doubts ?? [], (answer) => scoreTable(file, [...keep, answer.keep])));
 }
 
 function offerPredictions(name, csv, headers) {

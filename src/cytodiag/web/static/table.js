@@ -2,7 +2,7 @@
 
 import { attempt, call, forPage, formWith, memory, turns } from "./client.js";
 import { showColumns } from "./columns.js";
-import { $, counted, el, entry, fileSettings, fill, onFile, reveal, setChoices, tick, ticked } from "./dom.js";
+import { $, counted, decisions, el, entry, fileSettings, fill, onFile, reveal, setChoices, tick, ticked } from "./dom.js";
 
 const QUESTIONS = {
   target: "Which column is the outcome? Choose it below.",
@@ -37,7 +37,7 @@ export async function startTable(onReading) {
 }
 
 async function choose({ id, name }) {
-  table = { id, name, options: { positive: [], ignore: [], keep: [], categorical: [] } };
+  table = { id, name, options: { positive: [], ignore: [], keep: [], categorical: [], numeric: [] } };
   $("table-problem").textContent = $("filter").value = "";
   $("file-settings").reset();
   await change({});
@@ -99,7 +99,7 @@ function overview({ rows, rows_read, patients, features, positives, target, posi
 }
 
 function showRefusal(refusal, columns) {
-  const { field, candidates = [], message = "" } = refusal ?? {};
+  const { field, candidates = [], doubts = [], message = "" } = refusal ?? {};
   const answer = (label, onclick) => el("button", { type: "button", onclick }, label);
   let text = QUESTIONS[field] ?? forPage(message), answers = [];
   if (field === "sheet") {
@@ -109,17 +109,24 @@ function showRefusal(refusal, columns) {
         change({});
       }),
     );
-  } else if (field === "group_pattern") {
-    text = `${message.split(" If a stem")[0]} Is each stem one patient?`;
-    answers = [
-      answer("Yes, keep each stem’s rows together", () => change({ group_pattern: candidates[0] })),
-      answer("No, every row is a different patient", () => change({ group: "none" })),
-    ];
+  } else if (doubts.length) {
+    answers = decisions(doubts, settle);
   } else if (refusal && !(field in QUESTIONS)) {
     $(columns.length ? "columns-box" : "file-box").open = true;
   }
   $("check-problem").textContent = text;
   fill($("answers"), answers);
+}
+
+/** Add an answer's options: to the file's settings, to a list of columns, or in a value's place. */
+function settle(options) {
+  const changes = {};
+  for (const [name, value] of Object.entries(options)) {
+    const field = $("file-settings").elements[name], before = table.options[name];
+    if (field) field.value = name === "missing" && field.value ? `${field.value}; ${value}` : value;
+    else changes[name] = Array.isArray(before) ? [...before, value] : value;
+  }
+  change(changes);
 }
 
 function showRoles(columns, data, refusal) {
