@@ -3,16 +3,11 @@
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
+from cytodiag.phrases import listing
+
 
 class InputError(ValueError):
     """Bad input. The message names the cause and the way out."""
-
-
-def listing(values: Iterable[object], most: int = 12) -> str:
-    """Join values for a message, cutting a long list short."""
-    texts = [str(value) for value in values]
-    rest = f" and {len(texts) - most} more" if len(texts) > most else ""
-    return ", ".join(texts[:most]) + rest
 
 
 def nothing_fitted(failures: Mapping[str, str]) -> InputError:

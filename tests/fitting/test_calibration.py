@@ -2,7 +2,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 
-from cytodiag.fitting.calibration import calibrate, temper
+from cytodiag.fitting.calibration import calibrate, soft_clip
 
 
 def test_on_many_rows_it_is_a_logistic_regression_on_each_score():
@@ -19,7 +19,7 @@ def test_on_many_rows_it_is_a_logistic_regression_on_each_score():
 def test_it_never_reverses_a_model_and_survives_separation_constants_and_giants():
     y = np.arange(40) < 10
     giants = np.where(np.arange(40) % 7 == 0, -1e12, 1e9 * (y - 0.5))
-    scores = temper(np.array([-5.0 * y, 5.0 * y, np.zeros(40), giants]))
+    scores = soft_clip(np.array([-5.0 * y, 5.0 * y, np.zeros(40), giants]))
     intercepts, slopes, losses = calibrate(scores, y)
     assert (slopes > 0).all()
     assert np.isfinite([intercepts, slopes, losses]).all()
@@ -28,5 +28,5 @@ def test_it_never_reverses_a_model_and_survives_separation_constants_and_giants(
 
 def test_tempering_keeps_ordinary_scores_and_the_order_of_all():
     scores = np.array([-1e12, -300, -19.5, 0, 3, 20, 21, 1e9])
-    assert_allclose(temper(scores)[2:6], scores[2:6])
-    assert (np.diff(temper(scores)) > 0).all()
+    assert_allclose(soft_clip(scores)[2:6], scores[2:6])
+    assert (np.diff(soft_clip(scores)) > 0).all()

@@ -4,6 +4,7 @@ from numba import njit
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special
 from scipy.spatial.distance import cdist
+from scipy.special import expit
 from scipy.stats import chi2_contingency
 from scipy.stats.contingency import crosstab
 from sklearn.cluster import KMeans
@@ -17,7 +18,7 @@ from cytodiag.numerics.compiled import exp
 from cytodiag.numerics.distances import power_distances
 from cytodiag.numerics.growing import Rules, grow_trees
 from cytodiag.numerics.kmeans import kmeans, nearest_centre
-from cytodiag.numerics.logodds import expit, log_loss
+from cytodiag.numerics.logistic import log_loss
 from cytodiag.numerics.svm_dual.path import TOLERANCE, solve_path
 from cytodiag.numerics.trees import LEAF, sum_leaves
 

@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 from cytodiag.data.dataset import Feature
 from cytodiag.summary.characteristics import characteristics
-from cytodiag.summary.details import comparison_details
+from cytodiag.summary.curves import comparison_details
 
 
 def test_quartiles_and_missing_values(records):

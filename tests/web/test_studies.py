@@ -8,7 +8,7 @@ import pytest
 
 import cytodiag
 from cytodiag.web.jobs import MOST_UNFINISHED
-from cytodiag.web.shelf import Shelf
+from cytodiag.web.storage import LruStore
 
 LONG = {"repeats": 100}
 
@@ -103,7 +103,7 @@ def test_a_process_that_dies_fails_its_job(client, wait_for):
 
 
 def test_a_full_shelf_drops_what_was_used_longest_ago():
-    shelf = Shelf("table", 2)
+    shelf = LruStore("table", 2)
     first, second = shelf.put(1), shelf.put(2)
     shelf.get(first)
     shelf.put(3)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from cytodiag.api.exhibits import Exhibits
+from cytodiag.api.views import Exhibits
 from cytodiag.errors import unknown
 from cytodiag.papers import anvesh_report, gad_report
 from cytodiag.papers.rerun import Rerun

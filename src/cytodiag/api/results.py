@@ -9,10 +9,10 @@ import pandas as pd
 from cytodiag.api.views import FolderView
 from cytodiag.report import cohort_tables, result_tables, terminal
 from cytodiag.report.spreadsheet import csv_bytes
-from cytodiag.report.table import Table
+from cytodiag.report.table import ReportTable
 from cytodiag.study.record import Study
 from cytodiag.study.validation import Validation
-from cytodiag.summary import cases, details
+from cytodiag.summary import cases, curves
 from cytodiag.summary.comparison import summarise
 from cytodiag.summary.validation import summarise_validation
 
@@ -110,7 +110,7 @@ class Comparison(Result):
     def _document(self) -> "Document":
         from cytodiag.report import document  # Matplotlib and Jinja are slow to load
 
-        return document.of_comparison(self.summary, details.comparison_details(self.study))
+        return document.of_comparison(self.summary, curves.comparison_details(self.study))
 
 
 class ValidationResult(Result):
@@ -147,8 +147,8 @@ class ValidationResult(Result):
     def _document(self) -> "Document":
         from cytodiag.report import document
 
-        return document.of_validation(self.summary, details.validation_details(self.validation))
+        return document.of_validation(self.summary, curves.validation_details(self.validation))
 
 
-def _indexed(table: Table) -> pd.DataFrame:
+def _indexed(table: ReportTable) -> pd.DataFrame:
     return table.frame().set_index(table.columns[0].key)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from cytodiag.api.exhibits import Exhibits
+from cytodiag.api.views import Exhibits
 from cytodiag.data.loading import load_dataset
 from cytodiag.data.options import DataOptions
 from cytodiag.errors import InputError, nothing_fitted, unknown
@@ -14,7 +14,7 @@ from cytodiag.report.sweep import MEASURES, points_table, sweep_text
 from cytodiag.study.lineup import Config, Models, make_lineup
 from cytodiag.study.nested import Progress
 from cytodiag.study.record import Design
-from cytodiag.study.sweep import Lab, Recipe, Sweep
+from cytodiag.study.sweep import Recipe, Sweep, Sweeper
 from cytodiag.study.sweep_splits import REST, Protocol, affordable
 from cytodiag.study.sweep_values import setting_values, value_of, values_of, with_fixed
 from cytodiag.summary.sweep import summarise_sweep
@@ -100,9 +100,9 @@ def sweep(
     values = setting_values(recipes.values(), vary, values) if vary else None
     sizes = None if sizes is None else values_of(sizes, "--sizes")
     dataset = load_dataset(data, y, options)
-    lab = Lab(dataset, affordable(dataset, asked), jobs, progress)
-    record = lab.by_setting(recipes, vary, values) if vary else lab.by_size(recipes, sizes)
-    if lab.protocol != asked:
+    sweeper = Sweeper(dataset, affordable(dataset, asked), jobs, progress)
+    record = sweeper.by_setting(recipes, vary, values) if vary else sweeper.by_size(recipes, sizes)
+    if sweeper.protocol != asked:
         record = replace(record, notes=(HELD_OUT, *record.notes))
     if record.failures and len(record.failures) == len(recipes) - 1:
         raise nothing_fitted(record.failures)

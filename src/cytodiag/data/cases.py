@@ -22,7 +22,8 @@ from cytodiag.data.patients import PatientFinder
 from cytodiag.data.scales import Ranges, check_scales, percent_factor
 from cytodiag.data.sites import marks_sites
 from cytodiag.data.sources import open_labelled, open_table
-from cytodiag.errors import InputError, listing
+from cytodiag.errors import InputError
+from cytodiag.phrases import listing
 from cytodiag.tables.cells import key
 from cytodiag.tables.table import Column, Table
 

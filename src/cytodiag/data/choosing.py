@@ -11,12 +11,13 @@ from cytodiag.data.endpoints import find_endpoints
 from cytodiag.data.features import FeatureReader, pool_rare, stack
 from cytodiag.data.leaks import filling_predicts, find_leaks
 from cytodiag.data.notes import Notes
-from cytodiag.errors import InputError, listing
+from cytodiag.errors import InputError
+from cytodiag.phrases import listing
 from cytodiag.tables.question import keep, leave_out
 
 
 @dataclass
-class Choice:
+class FeatureChooser:
     """It starts from every column that can be read, and each check may take some away."""
 
     reader: FeatureReader

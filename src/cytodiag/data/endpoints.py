@@ -14,7 +14,7 @@ import pandas as pd
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Encoded
 from cytodiag.data.notes import Finding
-from cytodiag.data.words import words
+from cytodiag.tables.cells import words
 
 _UNIT = r"time|days?|weeks?|wks?|months?|mos?|mths?|years?|yrs?|duration|length|period|interval"
 _DEATH = (

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cytodiag.arrays import Floats, Ints
-from cytodiag.counts import counted
 from cytodiag.data.bands import broken_bands
 from cytodiag.data.dataset import OTHER, Encoded, Feature
 from cytodiag.data.endpoints import TIME, is_follow_up
@@ -18,7 +17,8 @@ from cytodiag.data.options import split_names
 from cytodiag.data.order import in_order
 from cytodiag.data.outcome import FEWEST_NAMED, is_plain_pair
 from cytodiag.data.sites import marks_splits
-from cytodiag.errors import InputError, listing
+from cytodiag.errors import InputError
+from cytodiag.phrases import counted, listing
 from cytodiag.tables.cells import key
 from cytodiag.tables.numbers import TWO_READINGS
 from cytodiag.tables.question import Answer, leave_out

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from cytodiag.arrays import Floats, Ints
 from cytodiag.data.kinds import Kind, holds_clinical_codes, kind_of, share_matching
 from cytodiag.data.missing import without_unknowns
-from cytodiag.data.words import words
+from cytodiag.tables.cells import words
 from cytodiag.tables.table import Column, Table
 
 

@@ -6,8 +6,7 @@ from enum import StrEnum
 import numpy as np
 import pyarrow.compute as pc
 
-from cytodiag.data.words import words
-from cytodiag.tables.cells import Cells
+from cytodiag.tables.cells import Cells, words
 from cytodiag.tables.numbers import TWO_READINGS
 from cytodiag.tables.table import Column
 

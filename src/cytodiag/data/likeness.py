@@ -29,7 +29,7 @@ class Likeness(NamedTuple):
         return self.z > 5 and self.features < (0.8 if self.z > 8 else 0.7)
 
 
-class Rows:
+class RankedRows:
     """A table's features as ranks, to compare its rows by. Copied rows count once."""
 
     def __init__(self, columns: Mapping[str, Floats], y: Bools, copies: Ints) -> None:
@@ -82,7 +82,7 @@ def _mean(gaps: Floats) -> Floats:
 def join_copies(x: Floats, patients: Ints) -> Ints:
     """Patient codes in which copied rows are one patient, since each gives its twin away.
 
-    Rows that could agree by chance stay apart.
+    RankedRows that could agree by chance stay apart.
     """
     twins = equal_rows(x)
     if twins.max() + 1 == len(x):

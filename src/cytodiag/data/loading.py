@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cytodiag.data.builtin import uci_positive
-from cytodiag.data.choosing import Choice
+from cytodiag.data.choosing import FeatureChooser
 from cytodiag.data.dataset import Dataset, Encoded, Schema, part_names
 from cytodiag.data.features import FeatureReader, named_columns, pool_rare, stack
 from cytodiag.data.identifiers import Names, find_identifiers, is_serial
@@ -108,30 +108,32 @@ def _build(table: Table, outcome: Outcome, options: DataOptions, notes: Notes) -
     sites = _sites(inputs, options)
     identifiers = find_identifiers(inputs.dropping(*sites))
     roles = _roles(inputs, identifiers, sites, options)
-    choice = Choice(reader)
-    choice.read({name: role for name, role in roles.items() if name not in keep}, set(ignore))
-    _ask_about_stranded(table, choice, identifiers, outcome)
+    chooser = FeatureChooser(reader)
+    chooser.read({name: role for name, role in roles.items() if name not in keep}, set(ignore))
+    _ask_about_stranded(table, chooser, identifiers, outcome)
 
     settled = {*keep, *categorical, *sites}
-    x, read = choice.matrix(), dict(choice.features)
-    patients = PatientFinder(inputs, identifiers, choice.values, x, y, notes, settled).find(options)
+    x, read = chooser.matrix(), dict(chooser.features)
+    patients = PatientFinder(inputs, identifiers, chooser.values, x, y, notes, settled).find(
+        options
+    )
     group = patients.column
     doubted = any(doubt.column == group for doubt in notes.doubts)
     if (
         group
         and not doubted
-        and (group not in choice.features or is_serial(inputs, inputs.column(group)))
+        and (group not in chooser.features or is_serial(inputs, inputs.column(group)))
     ):
         identifiers.setdefault(group, Names.PATIENT)
-        choice.drop(group, "identifier")
+        chooser.drop(group, "identifier")
 
-    choice.drop_leaks(target, table.names, y, patients.codes)
-    choice.pool(patients.codes)
-    choice.say_where_filling_predicts(y)
-    if any(choice.features.get(name) is not encoded for name, encoded in read.items()):
-        x = choice.matrix()
+    chooser.drop_leaks(target, table.names, y, patients.codes)
+    chooser.pool(patients.codes)
+    chooser.say_where_filling_predicts(y)
+    if any(chooser.features.get(name) is not encoded for name, encoded in read.items()):
+        x = chooser.matrix()
     schema = Schema(
-        tuple(encoded.feature for encoded in choice.features.values()),
+        tuple(encoded.feature for encoded in chooser.features.values()),
         **outcome.labels,
         identifiers=tuple(name for name in inputs.names if name in identifiers),
         group=group,
@@ -145,7 +147,7 @@ def _build(table: Table, outcome: Outcome, options: DataOptions, notes: Notes) -
         patients.codes,
         outcome.rows,
         len(table),
-        choice.ignored,
+        chooser.ignored,
         sites=read_sites(inputs, options.fold_column) if options.fold_column else None,
         subgroups=read_subgroups(inputs.column(options.by)) if options.by else None,
     )
@@ -176,10 +178,10 @@ def _roles(
 
 
 def _ask_about_stranded(
-    table: Table, choice: Choice, identifiers: Mapping[str, Names], outcome: Outcome
+    table: Table, chooser: FeatureChooser, identifiers: Mapping[str, Names], outcome: Outcome
 ) -> None:
     """Values that lie only on rows without an outcome, as REDCap's repeating forms do."""
-    empty = [name for name, reason in choice.reasons.items() if reason == Kind.EMPTY]
+    empty = [name for name, reason in chooser.reasons.items() if reason == Kind.EMPTY]
     if not empty or len(outcome.rows) == len(table):
         return
     unused = np.setdiff1d(np.arange(len(table)), outcome.rows)
@@ -188,9 +190,9 @@ def _ask_about_stranded(
     for name in empty:
         kind = kind_of(table.column(name))
         if kind != Kind.EMPTY:
-            choice.reasons[name] = "filled only on rows without an outcome"
+            chooser.reasons[name] = "filled only on rows without an outcome"
         if same_patients and kind in (Kind.NUMERIC, Kind.CATEGORICAL):
-            choice.reader.notes.doubt(
+            chooser.reader.notes.doubt(
                 name,
                 f"{name!r} is filled only on rows without an outcome. To use it, put each "
                 "patient's values and outcome on one row, or the outcome on all of their rows.",

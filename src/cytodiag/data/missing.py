@@ -10,11 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cytodiag.arrays import Floats
-from cytodiag.counts import counted
 from cytodiag.data.notes import Notes
-from cytodiag.data.words import words
-from cytodiag.errors import listing
-from cytodiag.tables.cells import numeral
+from cytodiag.phrases import counted, listing
+from cytodiag.tables.cells import numeral, words
 from cytodiag.tables.question import Answer, keep
 from cytodiag.tables.table import MOST_CLASSES, Column, Table
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cytodiag.errors import listing
+from cytodiag.phrases import listing
 from cytodiag.tables.question import Answer, Doubt, Doubts
 
 

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from cytodiag.arrays import Bools, Ints
-from cytodiag.counts import counted
 from cytodiag.data.dataset import Schema
 from cytodiag.data.missing import means_unknown
 from cytodiag.data.notes import Notes
 from cytodiag.data.options import split_names
-from cytodiag.data.words import words
-from cytodiag.errors import InputError, listing
-from cytodiag.tables.cells import key, numeral
+from cytodiag.errors import InputError
+from cytodiag.phrases import counted, listing
+from cytodiag.tables.cells import key, numeral, words
 from cytodiag.tables.question import Question
 from cytodiag.tables.table import MOST_CLASSES, Column, Levels, Table
 from cytodiag.tables.transposing import transpose_hint

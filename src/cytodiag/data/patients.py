@@ -11,12 +11,12 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from cytodiag.arrays import Bools, Floats, Ints
-from cytodiag.counts import counted
 from cytodiag.data.identifiers import Names, comes_in_blocks, could_identify, is_serial, was_rounded
-from cytodiag.data.likeness import MOST_ROWS, Likeness, Rows, join_copies
+from cytodiag.data.likeness import MOST_ROWS, Likeness, RankedRows, join_copies
 from cytodiag.data.notes import Notes
 from cytodiag.data.options import DataOptions
 from cytodiag.errors import InputError
+from cytodiag.phrases import counted
 from cytodiag.tables.question import Answer, Question, keep
 from cytodiag.tables.table import Column, Table
 
@@ -64,8 +64,8 @@ class PatientFinder:
         return Patients(np.arange(len(self.table)))
 
     @cached_property
-    def _rows(self) -> Rows:
-        return Rows(self.features, self.y, self._copies)
+    def _rows(self) -> RankedRows:
+        return RankedRows(self.features, self.y, self._copies)
 
     @cached_property
     def _copies(self) -> Ints:

@@ -2,7 +2,7 @@
 
 import re
 
-from cytodiag.data.words import words
+from cytodiag.tables.cells import words
 from cytodiag.tables.table import Column
 
 _PLACE = (

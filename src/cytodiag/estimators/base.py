@@ -22,8 +22,9 @@ from cytodiag.data.dataset import Cases, Feature, Schema
 from cytodiag.data.kinds import Kind, kind_of
 from cytodiag.data.missing import without_unknowns
 from cytodiag.data.order import in_order
-from cytodiag.errors import InputError, listing
+from cytodiag.errors import InputError
 from cytodiag.fitting.encoding import Categorical, categorical_of
+from cytodiag.phrases import listing
 from cytodiag.tables.frames import series_column
 
 

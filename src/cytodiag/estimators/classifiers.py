@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -19,7 +20,6 @@ from cytodiag.families import c45, knn, mlp, nb_discrete, nb_kde, rbfn, svm_kmea
 from cytodiag.families.family import Family
 from cytodiag.fitting.pipeline import fit_pipeline
 from cytodiag.fitting.search import candidate_of
-from cytodiag.numerics.logodds import expit
 
 
 @parameters

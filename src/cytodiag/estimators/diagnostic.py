@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from cytodiag.arrays import Bools, Floats, Ints
-from cytodiag.counts import counted
 from cytodiag.data.dataset import Dataset, Schema
 from cytodiag.data.likeness import join_copies
 from cytodiag.data.notes import Notes
@@ -19,7 +19,7 @@ from cytodiag.fitting.folds import class_patients
 from cytodiag.model.model import Model
 from cytodiag.model.predictions import prediction_table
 from cytodiag.model.profile import profile_of
-from cytodiag.numerics.logodds import expit
+from cytodiag.phrases import counted
 from cytodiag.study.lineup import Config, make_lineup, one_model
 from cytodiag.study.nested import Runner
 from cytodiag.study.record import Design

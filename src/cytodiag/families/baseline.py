@@ -5,7 +5,7 @@ import numpy as np
 from cytodiag.arrays import Floats
 from cytodiag.families.family import Batch, Family, State
 from cytodiag.families.settings import scaling
-from cytodiag.numerics.logodds import log_odds
+from cytodiag.numerics.logistic import log_odds
 
 
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:

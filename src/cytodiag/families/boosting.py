@@ -11,7 +11,7 @@ from cytodiag.families.family import Batch, Family, State
 from cytodiag.families.settings import count, number, positive, scaling
 from cytodiag.numerics.bins import MOST_BINS
 from cytodiag.numerics.growing import Rules, grow_trees
-from cytodiag.numerics.logodds import log_odds
+from cytodiag.numerics.logistic import log_odds
 from cytodiag.numerics.trees import sum_leaves
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from cytodiag.arrays import Floats, Ints
 from cytodiag.families.c45_pruning import pruned
-from cytodiag.families.family import Batch, Calibration, Column, Family, State
+from cytodiag.families.family import Batch, Calibration, Family, State, Term
 from cytodiag.families.settings import count, positive, scaling
 from cytodiag.numerics.compiled import inlined, kernel
-from cytodiag.numerics.logodds import log_odds
+from cytodiag.numerics.logistic import log_odds
 from cytodiag.numerics.trees import LEAF, sum_leaves
 
 MOST_DEPTH = 200  # keeps pruning within Python's recursion limit
@@ -116,13 +116,13 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
 
 
 def describe(
-    state: State, columns: Sequence[Column], labels: Sequence[str], calibration: Calibration
+    state: State, columns: Sequence[Term], labels: Sequence[str], calibration: Calibration
 ) -> str:
     return "\n".join(_lines(state["trees"][0], columns, labels))
 
 
 def _lines(
-    tree: State, columns: Sequence[Column], labels: Sequence[str], node: int = 0, depth: int = 0
+    tree: State, columns: Sequence[Term], labels: Sequence[str], node: int = 0, depth: int = 0
 ) -> Iterator[str]:
     """Weka's layout. A leaf shows its larger class and (rows/errors)."""
 

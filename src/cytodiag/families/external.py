@@ -10,7 +10,7 @@ from cytodiag.arrays import Floats
 from cytodiag.errors import InputError
 from cytodiag.families.family import Batch, Family, Grid, State
 from cytodiag.families.settings import Unchecked
-from cytodiag.numerics.logodds import log_odds
+from cytodiag.numerics.logistic import log_odds
 
 
 def adapt(name: str, estimator: Any, grid: Grid) -> Family:

@@ -15,7 +15,7 @@ Grid = Sequence[Mapping[str, Any]]  # each mapping stands for all combinations o
 
 
 @dataclass(frozen=True)
-class Column:
+class Term:
     """An input column as the user knows it: its value is `encoded * spread + centre`."""
 
     name: str
@@ -39,7 +39,7 @@ class Family:
     # For a family that applies `features` itself: the state of one candidate -> the columns kept.
     selected: Callable[[State], Ints] | None = None
     # (state of one candidate, columns, the two class labels, calibration) -> the rule as text.
-    describe: Callable[[State, Sequence[Column], Sequence[str], Calibration], str] | None = None
+    describe: Callable[[State, Sequence[Term], Sequence[str], Calibration], str] | None = None
 
 
 Item = TypeVar("Item")

@@ -8,7 +8,7 @@ from cytodiag.families.settings import count, number, one_of, positive, scaling
 from cytodiag.numerics.bins import MOST_BINS
 from cytodiag.numerics.compiled import kernel
 from cytodiag.numerics.growing import Rules, grow_trees
-from cytodiag.numerics.logodds import log_odds
+from cytodiag.numerics.logistic import log_odds
 from cytodiag.numerics.trees import LEAF, sum_leaves
 
 MOST_LEAVES = 1000  # in a tree; on a large table the leaves grow to keep to this

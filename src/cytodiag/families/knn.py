@@ -7,7 +7,7 @@ from cytodiag.families.family import Batch, Family, State
 from cytodiag.families.settings import count, number, one_of
 from cytodiag.numerics.compiled import kernel
 from cytodiag.numerics.distances import power_distances
-from cytodiag.numerics.logodds import log_odds
+from cytodiag.numerics.logistic import log_odds
 
 TIE = 1e-11  # distances this close, relative to a typical one, differ only by rounding
 PRIOR = 0.5  # votes added to each class, so that a unanimous vote has finite odds

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from cytodiag.arrays import Floats
-from cytodiag.families.family import Batch, Calibration, Column, Family, State
+from cytodiag.families.family import Batch, Calibration, Family, State, Term
 from cytodiag.families.settings import positive
-from cytodiag.numerics.regression import penalised_logistic
+from cytodiag.numerics.logistic import fit_logistic
 
 
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
@@ -22,7 +22,7 @@ def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
     fits = np.empty((len(batch), design.shape[1]))
     start = np.zeros(design.shape[1])
     for place in np.argsort([candidate["C"] for candidate in batch]):
-        start = fits[place] = penalised_logistic(design, y, penalised / batch[place]["C"], start)
+        start = fits[place] = fit_logistic(design, y, penalised / batch[place]["C"], start)
     weights = fits[:, 1:] if axes is None else fits[:, 1:] @ axes
     return {"intercept": fits[:, :1], "weights": weights}
 
@@ -32,7 +32,7 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
 
 
 def describe(
-    state: State, columns: Sequence[Column], labels: Sequence[str], calibration: Calibration
+    state: State, columns: Sequence[Term], labels: Sequence[str], calibration: Calibration
 ) -> str:
     """The calibrated equation in the user's units, with odds ratios.
 

@@ -7,12 +7,12 @@ error, a fixed rate. The default is Adam on the log loss with a weight penalty, 
 from itertools import pairwise
 
 import numpy as np
+from scipy.special import expit
 
 from cytodiag.arrays import Floats, Ints
 from cytodiag.families.family import Batch, Candidate, Family, State
 from cytodiag.families.settings import count, layer_sizes, number, one_of, positive
 from cytodiag.numerics.compiled import exp, inlined, kernel
-from cytodiag.numerics.logodds import expit
 
 BATCH_ROWS = 128
 LEAST_STEPS = 150  # a small table gets more epochs, or Adam would stop short

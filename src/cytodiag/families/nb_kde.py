@@ -6,7 +6,7 @@ from cytodiag.arrays import Floats, Ints
 from cytodiag.families.family import Batch, Family, State
 from cytodiag.families.settings import count, positive
 from cytodiag.numerics.compiled import exp, kernel
-from cytodiag.numerics.logodds import log_odds
+from cytodiag.numerics.logistic import log_odds
 
 
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:

@@ -4,7 +4,7 @@ import numpy as np
 
 from cytodiag.arrays import Bools, Floats
 from cytodiag.numerics.compiled import exp, kernel
-from cytodiag.numerics.logodds import log_loss, log_odds
+from cytodiag.numerics.logistic import log_loss, log_odds
 
 # A pull of the slope towards 1. It keeps scores that barely vary from being blown up.
 SLOPE_PRIOR = 2.0
@@ -13,7 +13,7 @@ MOST_STEPS = 50
 SURE = 20.0  # log odds
 
 
-def temper(scores: Floats) -> Floats:
+def soft_clip(scores: Floats) -> Floats:
     """Shrink what lies beyond SURE, keeping the order: naive Bayes can reach a billion."""
     kept = np.clip(scores, -SURE, SURE)
     return kept + np.sign(scores) * np.log1p(np.abs(scores - kept))
@@ -40,19 +40,22 @@ def _descend(scores: Floats, target: Floats, intercepts: Floats, slopes: Floats)
     for line in range(len(scores)):
         for _ in range(MOST_STEPS):
             intercept, slope = intercepts[line], slopes[line]
-            level, tilt = 0.0, SLOPE_PRIOR * (slope - 1)  # the gradient
-            total, moment, bend = 0.0, 0.0, SLOPE_PRIOR  # the Hessian
+            by_intercept, by_slope = 0.0, SLOPE_PRIOR * (slope - 1)  # the gradient
+            h00, h01, h11 = 0.0, 0.0, SLOPE_PRIOR  # the Hessian
             for row in range(len(target)):
                 score = scores[line, row]
                 risk = 1 / (1 + exp(-intercept - slope * score))
-                error, weight = risk - target[row], risk * (1 - risk)
-                level, tilt, total = level + error, tilt + error * score, total + weight
-                moment, bend = moment + weight * score, bend + weight * score * score
-            tilt, bend = tilt - moment * level / total, bend - moment * moment / total
-            turn = max(slope - tilt / bend, LEAST_SLOPE) - slope
-            shift = -(level + moment * turn) / total
+                error, variance = risk - target[row], risk * (1 - risk)
+                by_intercept, by_slope = by_intercept + error, by_slope + error * score
+                h00, h01 = h00 + variance, h01 + variance * score
+                h11 += variance * score * score
+            # With the intercept solved for, the slope's step stands alone and can be bounded.
+            by_slope, h11 = by_slope - h01 * by_intercept / h00, h11 - h01 * h01 / h00
+            slope_step = max(slope - by_slope / h11, LEAST_SLOPE) - slope
+            step = -(by_intercept + h01 * slope_step) / h00
             # One far outlier can still throw a step, so none moves a typical row very far.
-            damping = max(1.0, (abs(shift) + abs(turn) * np.sqrt(bend / total)) / 2)
-            intercepts[line], slopes[line] = intercept + shift / damping, slope + turn / damping
-            if shift * shift * total + turn * turn * bend < 1e-6:
+            damping = max(1.0, (abs(step) + abs(slope_step) * np.sqrt(h11 / h00)) / 2)
+            intercepts[line] = intercept + step / damping
+            slopes[line] = slope + slope_step / damping
+            if step * step * h00 + slope_step * slope_step * h11 < 1e-6:
                 break

@@ -7,7 +7,7 @@ import numpy as np
 
 from cytodiag.arrays import Floats, Ints
 from cytodiag.data.dataset import Feature
-from cytodiag.families.family import Column
+from cytodiag.families.family import Term
 from cytodiag.numerics.knots import fence_knots, interpolate, normal_score_knots
 
 KNOTS = {"rank": normal_score_knots, "clipped": fence_knots}
@@ -51,7 +51,7 @@ class Encoder:
         out /= self.spread
         return out
 
-    def columns(self, features: Sequence[Feature], scaling: str) -> list[Column]:
+    def columns(self, features: Sequence[Feature], scaling: str) -> list[Term]:
         """What each column is called, and how to get back to the user's units."""
         columns = []
         for at, (source, category) in enumerate(zip(self.source, self.category, strict=True)):
@@ -61,7 +61,7 @@ class Encoder:
             if at in self.rated:
                 name = f"{_stand_in(feature)}({name})"
             name = f"{scaling}({name})" if scaling in KNOTS else name
-            columns.append(Column(name, self.centre[at], self.spread[at]))
+            columns.append(Term(name, self.centre[at], self.spread[at]))
         return columns
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from cytodiag.arrays import Floats, Ints
 from cytodiag.data.dataset import Dataset, Feature
-from cytodiag.families.family import Batch, Candidate, Column, Family, State, places_by
+from cytodiag.families.family import Batch, Candidate, Family, State, Term, places_by
 from cytodiag.fitting.encoding import Categorical, Encoder, categorical_of, fit_encoder
 from cytodiag.numerics.chi_square import best_columns, rank_columns
 
@@ -30,7 +30,7 @@ class Pipeline:
             scores[:, start : start + BLOCK_ROWS] = self.family.score(self.state, block, self.batch)
         return scores
 
-    def describe_columns(self, features: Sequence[Feature]) -> list[Column]:
+    def describe_columns(self, features: Sequence[Feature]) -> list[Term]:
         columns = self.encoder.columns(features, self.batch[0]["scaling"])
         return columns if self.columns is None else [columns[at] for at in self.columns]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from cytodiag.arrays import Floats, Ints
 from cytodiag.data.dataset import Dataset
-from cytodiag.fitting.calibration import calibrate, temper
+from cytodiag.fitting.calibration import calibrate, soft_clip
 from cytodiag.fitting.encoding import categorical_of
 from cytodiag.fitting.pipeline import Pipeline, fit_pipeline, score_candidates
 from cytodiag.fitting.plan import Plan, fit_to_size
@@ -22,7 +22,7 @@ class Member:
     slope: float
 
     def log_odds(self, x: Floats) -> Floats:
-        return self.intercept + self.slope * temper(self.pipeline.score(x)[0])
+        return self.intercept + self.slope * soft_clip(self.pipeline.score(x)[0])
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def tune(search: Search, plan: Plan, dataset: Dataset) -> Tuned:
     )
     if not np.isfinite(scores).all():
         raise FloatingPointError("some of its scores were not finite")
-    scores = temper(scores)
+    scores = soft_clip(scores)
     intercepts, slopes, losses = calibrate(scores, dataset.y[plan.held_out])
     best = int(losses.round(6).argmin())
     x, y = dataset.x[plan.train], dataset.y[plan.train]

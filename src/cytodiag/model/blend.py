@@ -8,8 +8,7 @@ import numpy as np
 
 from cytodiag.arrays import Bools, Floats
 from cytodiag.fitting.calibration import calibrate, soft_labels
-from cytodiag.numerics.logodds import log_loss
-from cytodiag.numerics.regression import penalised_logistic
+from cytodiag.numerics.logistic import fit_logistic, log_loss
 
 PULL = 150.0  # the precision of the prior on each weight
 CHANCE = 0.7  # times the root of the patients: a gap in total log loss that says little
@@ -23,7 +22,7 @@ def blend(log_odds: Floats, y: Bools, rows_per_patient: float) -> tuple[Floats, 
         design = np.column_stack([np.ones(len(y)), *log_odds[kept]])
         prior = np.append(0, expected[kept])
         penalty = np.append(0, np.full(kept.sum(), PULL * rows_per_patient))
-        fit = penalised_logistic(design, soft_labels(y), penalty, start=prior, centre=prior)
+        fit = fit_logistic(design, soft_labels(y), penalty, start=prior, centre=prior)
         weights = np.zeros(len(log_odds))
         weights[kept] = fit[1:]
         if weights.min() >= 0:

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Cases, Dataset, Schema
 from cytodiag.model.classifier import Classifier
 from cytodiag.model.profile import Profile
 from cytodiag.model.screening import Screening, screen
-from cytodiag.numerics.logodds import expit
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from cytodiag.arrays import Floats
 from cytodiag.data.dataset import Cases, Feature
 from cytodiag.errors import InputError
 from cytodiag.model.explaining import contributions
 from cytodiag.model.model import Model, Verdicts
-from cytodiag.numerics.logodds import expit
 
 MAIN_FEATURES = 3  # named in a case's explanation
 

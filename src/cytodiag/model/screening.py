@@ -7,8 +7,8 @@ import pandas as pd
 
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Schema
-from cytodiag.errors import listing
 from cytodiag.model.profile import Profile, blank_shares, places_of
+from cytodiag.phrases import listing
 
 REACH = 3  # a value is wild this many training ranges beyond the range
 WILD_SHARE = 0.01  # of a wide table's columns may be wild, as some always are by chance

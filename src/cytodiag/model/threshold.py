@@ -1,10 +1,9 @@
 """The Neyman-Pearson threshold (Tong, Feng and Li) for a required sensitivity."""
 
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import bdtr, expit
 
 from cytodiag.arrays import Floats, Ints
-from cytodiag.numerics.logodds import expit
 
 RISK = 0.05  # of the true sensitivity falling short
 MARGIN = 4  # standard deviations of the cases' log odds, over their number

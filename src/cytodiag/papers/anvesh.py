@@ -10,7 +10,7 @@ from cytodiag.data.loading import load_dataset
 from cytodiag.papers.published import TABLE_7_1, TRAINING_SIZES
 from cytodiag.papers.rerun import recipe
 from cytodiag.study.nested import Progress
-from cytodiag.study.sweep import Lab, Recipe, Sweep
+from cytodiag.study.sweep import Recipe, Sweep, Sweeper
 from cytodiag.study.sweep_splits import REST, Protocol
 from cytodiag.summary.performance import Summary
 from cytodiag.summary.sweep import measured
@@ -22,7 +22,7 @@ LEARNING = {"rate": 0.1, "epochs": 100}
 ALWAYS_BENIGN, SOFT_SVM = "Always benign", "SVM, C = 1"
 
 
-class Figure(NamedTuple):
+class Curve(NamedTuple):
     name: str
     model: str
     setting: str
@@ -32,19 +32,19 @@ class Figure(NamedTuple):
 
 
 FIGURES = (
-    Figure("7.1", "k-NN", "k", "k", tuple(range(1, 31)), 10),
-    Figure("7.2", "MLP", "hidden", "Hidden units", (1, 2, 3, *range(5, 51, 5)), 25),
-    Figure("7.3", "RBF network", "units", "Hidden units", tuple(range(2, 31, 2)), 10),
-    Figure("7.4", "SVM", "gamma", "Kernel variance", (1, 2, 5, *range(10, 101, 10)), 30),
+    Curve("7.1", "k-NN", "k", "k", tuple(range(1, 31)), 10),
+    Curve("7.2", "MLP", "hidden", "Hidden units", (1, 2, 3, *range(5, 51, 5)), 25),
+    Curve("7.3", "RBF network", "units", "Hidden units", tuple(range(2, 31, 2)), 10),
+    Curve("7.4", "SVM", "gamma", "Kernel variance", (1, 2, 5, *range(10, 101, 10)), 30),
 )
 
 
 @dataclass(frozen=True)
-class Results:
+class ThesisResults:
     """Each list holds points as `measured` gives them."""
 
     by_size: list[Summary]  # with "published", a fraction or None
-    curves: dict[Figure, list[Summary]]
+    curves: dict[Curve, list[Summary]]
     fixed: list[Summary]  # the thesis's settings under grouped cross-validation
     tuned: list[Summary]  # nested
     error_early: float  # cross-validated, in the first FIGURE_ROWS rows
@@ -67,23 +67,23 @@ def thesis_models() -> dict[str, Recipe]:
         SOFT_SVM: recipe("svm", C=1, gamma=gamma(30)),
         ALWAYS_BENIGN: recipe("baseline"),  # benign is the larger class at every size
     }
-    return {name: model.but(scaling="none") for name, model in models.items()}
+    return {name: model.fixing(scaling="none") for name, model in models.items()}
 
 
-def run(seed: int, jobs: int | None, progress: Progress | None) -> Results:
-    grouped = Lab(load_dataset("wbc"), Protocol(seed=seed), jobs, progress)
+def run(seed: int, jobs: int | None, progress: Progress | None) -> ThesisResults:
+    grouped = Sweeper(load_dataset("wbc"), Protocol(seed=seed), jobs, progress)
     patients, models = grouped.dataset.patients, thesis_models()
     # The thesis cuts the file without regard to sample IDs.
-    thesis = grouped.on(patients=np.arange(len(patients))).under(file_order=True)
-    by_size = measured(thesis.under(holdout=REST).by_size(models, TRAINING_SIZES))
+    thesis = grouped.with_data(patients=np.arange(len(patients))).with_protocol(file_order=True)
+    by_size = measured(thesis.with_protocol(holdout=REST).by_size(models, TRAINING_SIZES))
     fixed = grouped.measure(models)
     free = {name: Recipe(model.grid) for name, model in models.items() if name != SOFT_SVM}
     wrong = _error_by_row(fixed)
-    return Results(
+    return ThesisResults(
         [point | {"published": _published(point)} for point in by_size],
         {figure: _curve(thesis, models[figure.model], figure) for figure in FIGURES},
         measured(fixed),
-        measured(grouped.under(tuned=True).measure(free)),
+        measured(grouped.with_protocol(tuned=True).measure(free)),
         float(wrong[:FIGURE_ROWS].mean()),
         float(wrong[FIGURE_ROWS:].mean()),
         int(np.isin(patients[FIGURE_ROWS:], patients[:FIGURE_ROWS]).sum()),
@@ -95,10 +95,10 @@ def _published(point: Summary) -> float | None:
     return round(row[TRAINING_SIZES.index(point["value"])] / 100, 6) if row else None
 
 
-def _curve(thesis: Lab, model: Recipe, figure: Figure) -> list[Summary]:
-    lab = thesis.under(holdout=len(thesis.dataset.y) - FIGURE_ROWS)
+def _curve(thesis: Sweeper, model: Recipe, figure: Curve) -> list[Summary]:
+    sweeper = thesis.with_protocol(holdout=len(thesis.dataset.y) - FIGURE_ROWS)
     values = [gamma(v) if figure.setting == "gamma" else v for v in figure.values]
-    curve = measured(lab.by_setting({figure.model: model}, figure.setting, values))
+    curve = measured(sweeper.by_setting({figure.model: model}, figure.setting, values))
     return [point | {"value": value} for point, value in zip(curve, figure.values, strict=True)]
 
 

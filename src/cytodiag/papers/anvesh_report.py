@@ -3,14 +3,20 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from cytodiag.counts import count
-from cytodiag.errors import listing
-from cytodiag.papers.anvesh import ALWAYS_BENIGN, FIGURE_ROWS, LEARNING, SOFT_SVM, Results, run
+from cytodiag.papers.anvesh import (
+    ALWAYS_BENIGN,
+    FIGURE_ROWS,
+    LEARNING,
+    SOFT_SVM,
+    ThesisResults,
+    run,
+)
 from cytodiag.papers.published import TABLE_7_1, TRAINING_SIZES
 from cytodiag.papers.rerun import Claim, Exhibit, Rerun, crosstab, points
+from cytodiag.phrases import count, listing
 from cytodiag.report.numbers import percent, score
 from cytodiag.report.sweep import points_table
-from cytodiag.report.table import Column, Table
+from cytodiag.report.table import ReportColumn, ReportTable
 from cytodiag.report.text import paragraph
 from cytodiag.study.nested import Progress
 from cytodiag.summary.performance import Summary
@@ -42,21 +48,21 @@ def rerun(seed: int, jobs: int | None, progress: Progress | None) -> Rerun:
     return Rerun(SOURCE, PROTOCOL, exhibits, claims, lambda: _figures(results))
 
 
-def _figures(results: Results) -> dict[str, "Figure"]:
+def _figures(results: ThesisResults) -> dict[str, "Figure"]:
     from cytodiag.papers.figures import of_anvesh  # Matplotlib is slow to load
 
     return of_anvesh(results)
 
 
-def _row(results: Results, model: str) -> list[Summary]:
+def _row(results: ThesisResults, model: str) -> list[Summary]:
     return [point for point in results.by_size if point["model"] == model]
 
 
-def _accuracies(results: Results, model: str) -> list[float]:
+def _accuracies(results: ThesisResults, model: str) -> list[float]:
     return [point["accuracy"]["value"] for point in _row(results, model)]
 
 
-def _table_7_1(results: Results) -> Exhibit:
+def _table_7_1(results: ThesisResults) -> Exhibit:
     cells = [
         {"model": point["model"], "source": source, "n": f"n = {point['value']}", "share": share}
         for point in results.by_size
@@ -65,7 +71,9 @@ def _table_7_1(results: Results) -> Exhibit:
     ]
     shown = crosstab(cells, ["model", "source"], "n", _two_decimals)
     table = points_table(results.by_size, None)
-    table = Table([*table.columns, Column("published", "Published", percent)], table.rows)
+    table = ReportTable(
+        [*table.columns, ReportColumn("published", "Published", percent)], table.rows
+    )
     title = "Table 7.1 and Figure 7.5: percent accuracy after training on the first n rows"
     return Exhibit("7.1", title, table, shown, _why_they_differ(results))
 
@@ -74,7 +82,7 @@ def _two_decimals(cell: Summary) -> str:
     return f"{round(100 * cell['share'], 4):.2f}"  # the thesis has rounded to four already
 
 
-def _why_they_differ(results: Results) -> str:
+def _why_they_differ(results: ThesisResults) -> str:
     benign = _accuracies(results, ALWAYS_BENIGN)
     bayes, network = (
         max(
@@ -91,7 +99,7 @@ def _why_they_differ(results: Results) -> str:
     )
 
 
-def _curves(results: Results) -> Exhibit:
+def _curves(results: ThesisResults) -> Exhibit:
     rows, lines = [], []
     for figure, curve in results.curves.items():
         rows += [point | {"figure": figure.name, "setting": figure.axis} for point in curve]
@@ -102,8 +110,8 @@ def _curves(results: Results) -> Exhibit:
             f"{percent(min(shares.values()))} to {percent(shares[best])}, first highest at {best}"
         )
         lines.append(paragraph(line, f"  {figure.name}  "))
-    names = [Column("figure", "Figure"), Column("setting", "Setting")]
-    table = Table([*names, *points_table(rows, "value").columns], rows)
+    names = [ReportColumn("figure", "Figure"), ReportColumn("setting", "Setting")]
+    table = ReportTable([*names, *points_table(rows, "value").columns], rows)
     title = f"Figures 7.1 to 7.4: accuracy against one setting, at n = {FIGURE_ROWS}"
     note = (
         "The thesis took Table 7.1's settings from the peaks of such curves, on the same test "
@@ -112,18 +120,18 @@ def _curves(results: Results) -> Exhibit:
     return Exhibit("7.1-to-7.4-curves", title, table, "\n".join(lines), note)
 
 
-def _cross_validated(results: Results) -> Exhibit:
+def _cross_validated(results: ThesisResults) -> Exhibit:
     fixed = {point["model"]: point["accuracy"] for point in results.fixed}
     late = {p["model"]: p["accuracy"] for p in results.by_size if p["value"] == FIGURE_ROWS}
     rows = [p | {"late": late[p["model"]], "fixed": fixed[p["model"]]} for p in results.tuned]
     columns = [
-        Column("model", "Model"),
-        Column("late", f"n = {FIGURE_ROWS}", percent),
-        Column("fixed", "Same settings", percent),
-        Column("accuracy", "Tuned, nested", percent),
-        Column("auc", "Its AUC", score),
+        ReportColumn("model", "Model"),
+        ReportColumn("late", f"n = {FIGURE_ROWS}", percent),
+        ReportColumn("fixed", "Same settings", percent),
+        ReportColumn("accuracy", "Tuned, nested", percent),
+        ReportColumn("auc", "Its AUC", score),
     ]
-    table = Table(columns, rows)
+    table = ReportTable(columns, rows)
     note = (
         f"The last rows are unusually easy: in cross-validation the six models err on "
         f"{percent(results.error_early)} of the first {FIGURE_ROWS} rows and on "
@@ -140,7 +148,7 @@ def near(point: Summary, published: float) -> bool:
     return 100 * gap <= MOST_POINTS or round(gap * point["test_rows"]) <= MOST_CASES
 
 
-def _row_claim(results: Results, model: str) -> Claim:
+def _row_claim(results: ThesisResults, model: str) -> Claim:
     row = _row(results, model)
     misses = [point["value"] for point in row if not near(point, point["published"])]
     gap = max((point["accuracy"]["value"] - point["published"] for point in row), key=abs)
@@ -154,7 +162,7 @@ def _row_claim(results: Results, model: str) -> Claim:
     return Claim(f"Table 7.1, {model}.", not misses, rule, found)
 
 
-def _conclusions(results: Results) -> Iterator[Claim]:
+def _conclusions(results: ThesisResults) -> Iterator[Claim]:
     rule = "the conclusion holds in our Table 7.1, averaged over n."
     mean = {m: sum(_accuracies(results, m)) / len(TRAINING_SIZES) for m in TABLE_7_1}
     low, high = min(mean[m] for m in LEADERS), max(mean[m] for m in LEADERS)

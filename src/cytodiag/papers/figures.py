@@ -24,12 +24,12 @@ THEIRS: dict[str, Any] = {"color": ORANGE, "marker": "D", "markerfacecolor": "wh
 RATES = {"precision": "precision", "sensitivity": "recall", "accuracy": "accuracy"}
 
 
-def of_anvesh(results: anvesh.Results) -> dict[str, Figure]:
+def of_anvesh(results: anvesh.ThesisResults) -> dict[str, Figure]:
     figures = {own.name: _against_setting(own, curve) for own, curve in results.curves.items()}
     return figures | {"7.5": _against_size(results)}
 
 
-def of_gad(cohorts: Sequence[gad.Results], gains: list[Summary]) -> dict[str, Figure]:
+def of_gad(cohorts: Sequence[gad.CohortResults], gains: list[Summary]) -> dict[str, Figure]:
     return {
         **{number: _classifiers(r, number) for number, r in zip("34", cohorts, strict=True)},
         **{number: _against_k(r, number) for number, r in zip("56", cohorts, strict=True)},
@@ -37,7 +37,7 @@ def of_gad(cohorts: Sequence[gad.Results], gains: list[Summary]) -> dict[str, Fi
     }
 
 
-def _against_setting(own: anvesh.Figure, curve: list[Summary]) -> Figure:
+def _against_setting(own: anvesh.Curve, curve: list[Summary]) -> Figure:
     title = f"Figure {own.name}: {own.model} on WBC, trained on the first {anvesh.FIGURE_ROWS} rows"
     figure, (axes,) = panels(1, f"{title}\n{KEY}")
     draw_curve(axes, curve, "accuracy", "ours")
@@ -47,7 +47,7 @@ def _against_setting(own: anvesh.Figure, curve: list[Summary]) -> Figure:
     return figure
 
 
-def _against_size(results: anvesh.Results) -> Figure:
+def _against_size(results: anvesh.ThesisResults) -> Figure:
     curves, sizes = by_model(results.by_size), published.TRAINING_SIZES
     title = f"Figure 7.5: accuracy on the rest of WBC after training on its first rows\n{KEY}"
     figure, grid = panels(len(published.TABLE_7_1), title)
@@ -62,7 +62,7 @@ def _against_size(results: anvesh.Results) -> Figure:
     return figure
 
 
-def _classifiers(results: gad.Results, number: str) -> Figure:
+def _classifiers(results: gad.CohortResults, number: str) -> Figure:
     data = results.dataset.name
     title = f"Figure {number}: five classifiers on {data.upper()}, by 10-fold cross-validation"
     figure, (axes,) = panels(1, f"{title}\n{KEY}")
@@ -77,7 +77,7 @@ def _classifiers(results: gad.Results, number: str) -> Figure:
     return figure
 
 
-def _against_k(results: gad.Results, number: str) -> Figure:
+def _against_k(results: gad.CohortResults, number: str) -> Figure:
     data = results.dataset.name
     title = f"Figure {number}: SVM-Kmeans on {data.upper()}, by 10-fold cross-validation\n{KEY}"
     figure, grid = panels(len(results.curves), title, share="row")

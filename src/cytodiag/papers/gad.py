@@ -8,7 +8,7 @@ from cytodiag.data.loading import load_dataset
 from cytodiag.papers.published import BEST_K
 from cytodiag.papers.rerun import recipe
 from cytodiag.study.nested import Progress
-from cytodiag.study.sweep import Lab, Recipe, Sweep
+from cytodiag.study.sweep import Recipe, Sweep, Sweeper
 from cytodiag.study.sweep_splits import Protocol
 from cytodiag.summary.performance import Summary
 from cytodiag.summary.sweep import measured
@@ -33,17 +33,17 @@ class Variant(NamedTuple):
     def recipe(self) -> Recipe:
         """Tuning chooses C and gamma."""
         model = recipe("svm-kmeans", reading=self.reading, k=BEST_K, features=KEPT)
-        return model if self.tuned else model.but(**PAPER_SVM)
+        return model if self.tuned else model.fixing(**PAPER_SVM)
 
 
 VARIANTS = tuple(Variant(r, tuned) for tuned in (False, True) for r in ("membership", "centres"))
 
 
 @dataclass(frozen=True)
-class Results:
+class CohortResults:
     """One cohort's. The points are as `measured` gives them."""
 
-    lab: Lab
+    sweeper: Sweeper
     plain: dict[str, Summary]  # each classifier at fixed settings
     tuned: dict[str, Summary]
     sweeps: dict[Variant, Sweep]  # along k
@@ -51,7 +51,7 @@ class Results:
 
     @property
     def dataset(self) -> Dataset:
-        return self.lab.dataset
+        return self.sweeper.dataset
 
     def at_best_k(self, variant: Variant) -> Summary:
         return self.curves[variant][KS.index(BEST_K)]
@@ -62,8 +62,8 @@ class Results:
         return max(pairs, key=lambda pair: pair[1]["accuracy"]["value"])
 
 
-def run(cohort: str, seed: int, jobs: int | None, progress: Progress | None) -> Results:
-    lab = Lab(load_dataset(cohort), Protocol(seed=seed), jobs, progress)
+def run(cohort: str, seed: int, jobs: int | None, progress: Progress | None) -> CohortResults:
+    sweeper = Sweeper(load_dataset(cohort), Protocol(seed=seed), jobs, progress)
     families = dict(zip(COMPARED, ("mlp", "nb-gaussian", "knn", "c45", "svm"), strict=True))
     free = {name: recipe(family) for name, family in families.items()}
     free[LARGER_CLASS] = recipe("baseline")
@@ -74,13 +74,18 @@ def run(cohort: str, seed: int, jobs: int | None, progress: Progress | None) -> 
         "Forest": recipe("forest"),
     }
     sweeps = {
-        variant: lab.under(tuned=variant.tuned).by_setting({variant.name: variant.recipe}, "k", KS)
+        variant: sweeper.with_protocol(tuned=variant.tuned).by_setting(
+            {variant.name: variant.recipe}, "k", KS
+        )
         for variant in VARIANTS
     }
-    return Results(
-        lab,
-        {point["model"]: point for point in measured(lab.measure(fixed))},
-        {point["model"]: point for point in measured(lab.under(tuned=True).measure(free))},
+    return CohortResults(
+        sweeper,
+        {point["model"]: point for point in measured(sweeper.measure(fixed))},
+        {
+            point["model"]: point
+            for point in measured(sweeper.with_protocol(tuned=True).measure(free))
+        },
         sweeps,
         {variant: measured(sweep) for variant, sweep in sweeps.items()},
     )

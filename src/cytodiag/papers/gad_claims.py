@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from cytodiag.papers import published
-from cytodiag.papers.gad import COMPARED, LARGER_CLASS, Results
+from cytodiag.papers.gad import COMPARED, LARGER_CLASS, CohortResults
 from cytodiag.papers.published import BEST_K, PROPOSED, TABLE_III
 from cytodiag.papers.rerun import Claim
 from cytodiag.report.numbers import percent, with_interval
@@ -17,7 +17,7 @@ REACHES = (
 LEADS = "our most accurate variant is ahead by any margin. A lead of a few cases may be chance."
 
 
-def claims(cohorts: Sequence[Results], seconds: Sequence[Summary]) -> list[Claim]:
+def claims(cohorts: Sequence[CohortResults], seconds: Sequence[Summary]) -> list[Claim]:
     return [
         *(claim for results in cohorts for claim in _figures(results)),
         *(claim for results in cohorts for claim in _rankings(results)),
@@ -25,7 +25,7 @@ def claims(cohorts: Sequence[Results], seconds: Sequence[Summary]) -> list[Claim
     ]
 
 
-def _figures(results: Results) -> Iterator[Claim]:
+def _figures(results: CohortResults) -> Iterator[Claim]:
     data, (variant, point) = results.dataset.name, results.leader()
     alone = {"paper": results.plain["SVM"]["accuracy"], "tuned": results.tuned["SVM"]["accuracy"]}
     how = max(alone, key=lambda settings: alone[settings]["value"])
@@ -46,7 +46,7 @@ def _reaches(subject: str, stated: float, ours: Summary, how: str) -> Claim:
     return Claim(f"{subject}: {stated:g}%.", stated / 100 <= ours["high"], REACHES, found)
 
 
-def _rankings(results: Results) -> Iterator[Claim]:
+def _rankings(results: CohortResults) -> Iterator[Claim]:
     data, (variant, point) = results.dataset.name, results.leader()
     ours = point["accuracy"]["value"]
     best = {

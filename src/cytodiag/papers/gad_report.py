@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from cytodiag.counts import count
 from cytodiag.papers import gad
-from cytodiag.papers.gad import COHORTS, KEPT, KS, PAPER_SVM, VARIANTS, Results
+from cytodiag.papers.gad import COHORTS, KEPT, KS, PAPER_SVM, VARIANTS, CohortResults
 from cytodiag.papers.gad_claims import claims
 from cytodiag.papers.gad_shortcuts import PAPER_KS, cluster_accuracies, shortcuts, timings
 from cytodiag.papers.published import (
@@ -18,9 +17,10 @@ from cytodiag.papers.published import (
     Reported,
 )
 from cytodiag.papers.rerun import Exhibit, Rerun, crosstab, points
+from cytodiag.phrases import count
 from cytodiag.report.numbers import percent, shown, with_interval
 from cytodiag.report.sweep import MEASURES
-from cytodiag.report.table import Column, Table
+from cytodiag.report.table import ReportColumn, ReportTable
 from cytodiag.report.text import table
 from cytodiag.study.nested import Progress
 from cytodiag.summary.performance import Summary
@@ -49,8 +49,8 @@ NEAREST = {
     "RBF-SVM": ("SVM", True),
 }
 MARKS = {AS_READ: "", RESTORED: "*", UNSURE: "?"}
-DATA, VARIANT = Column("data", "Data"), Column("variant", "Variant")
-RATES = [MEASURES["precision"], Column("recall", "Recall", percent), MEASURES["accuracy"]]
+DATA, VARIANT = ReportColumn("data", "Data"), ReportColumn("variant", "Variant")
+RATES = [MEASURES["precision"], ReportColumn("recall", "Recall", percent), MEASURES["accuracy"]]
 
 
 def rerun(seed: int, jobs: int | None, progress: Progress | None) -> Rerun:
@@ -70,22 +70,25 @@ def rerun(seed: int, jobs: int | None, progress: Progress | None) -> Rerun:
     return Rerun(SOURCE, PROTOCOL, exhibits, verdicts, lambda: _figures(cohorts, gains))
 
 
-def _figures(cohorts: Sequence[Results], gains: list[Summary]) -> dict[str, "Figure"]:
+def _figures(cohorts: Sequence[CohortResults], gains: list[Summary]) -> dict[str, "Figure"]:
     from cytodiag.papers.figures import of_gad  # Matplotlib is slow to load
 
     return of_gad(cohorts, gains)
 
 
-def _classifiers(cohorts: Sequence[Results]) -> Exhibit:
+def _classifiers(cohorts: Sequence[CohortResults]) -> Exhibit:
     rows = [
         {"data": r.dataset.name, "model": name, "fixed": r.plain[name]["accuracy"]}
         | {"tuned": point["accuracy"], "tuned_auc": point["auc"]}
         for r in cohorts
         for name, point in r.tuned.items()
     ]
-    fixed, tuned = Column("fixed", "Fixed settings", percent), Column("tuned", "Tuned", percent)
+    fixed, tuned = (
+        ReportColumn("fixed", "Fixed settings", percent),
+        ReportColumn("tuned", "Tuned", percent),
+    )
     auc = MEASURES["auc"]._replace(key="tuned_auc", heading="Its AUC")
-    board = Table([DATA, Column("model", "Model"), fixed, tuned, auc], rows)
+    board = ReportTable([DATA, ReportColumn("model", "Model"), fixed, tuned, auc], rows)
     note = (
         "Fixed: the SVM at the paper's C and gamma, the others at cytodiag's defaults. "
         "95% intervals in brackets."
@@ -94,7 +97,7 @@ def _classifiers(cohorts: Sequence[Results]) -> Exhibit:
     return Exhibit("3-and-4-classifiers", title, board, board.text(["fixed", "tuned"]), note)
 
 
-def _against_k(results: Results, figure: str) -> Exhibit:
+def _against_k(results: CohortResults, figure: str) -> Exhibit:
     rows: list[Summary] = [
         point | {"variant": variant.name, "k": point["value"], "recall": point["sensitivity"]}
         for variant, curve in results.curves.items()
@@ -108,11 +111,11 @@ def _against_k(results: Results, figure: str) -> Exhibit:
     title = f"Figure {figure}: percent precision, recall and accuracy against k, on {data.upper()}"
     undefined = any(row["precision"]["value"] is None for row in rows)
     note = "n/a: no case was called positive." * undefined
-    full = Table([VARIANT, Column("k", "k", count), *RATES], rows)
+    full = ReportTable([VARIANT, ReportColumn("k", "k", count), *RATES], rows)
     return Exhibit(f"{figure}-{data}", title, full, crosstab(rows, ["k"], "variant", cell), note)
 
 
-def _table_iii(cohorts: Sequence[Results]) -> Exhibit:
+def _table_iii(cohorts: Sequence[CohortResults]) -> Exhibit:
     by_name = {results.dataset.name: results for results in cohorts}
     rows: list[Summary] = [
         {"method": row.method, "data": row.data, "published": round(row.accuracy / 100, 4)}
@@ -124,18 +127,26 @@ def _table_iii(cohorts: Sequence[Results]) -> Exhibit:
         [row["data"], row["method"], _marked(row), row["ours"], _accuracy(row)] for row in rows
     ]
     text = table(["Data", "Method", "Published", "Ours", "Accuracy"], lines, "<<<<<")
-    columns = [DATA, Column("method", "Method"), Column("published", "Published", percent)]
-    columns += [Column("source", "Source"), Column("ours", "Ours"), MEASURES["accuracy"]]
+    columns = [
+        DATA,
+        ReportColumn("method", "Method"),
+        ReportColumn("published", "Published", percent),
+    ]
+    columns += [
+        ReportColumn("source", "Source"),
+        ReportColumn("ours", "Ours"),
+        MEASURES["accuracy"],
+    ]
     note = (
         "Our copy of the paper lost every digit 2. * marks a figure restored from the leads that "
         "its text gives, and ? one that may lack a 2 and could not be restored. Beside other "
         f"authors' methods stands our nearest, if any; it is no rerun. "
         f"{PROPOSED} is at k = {BEST_K}."
     )
-    return Exhibit("III", "Table III", Table(columns, rows), text, note)
+    return Exhibit("III", "Table III", ReportTable(columns, rows), text, note)
 
 
-def _ours(row: Reported, results: Results) -> list[tuple[str, Summary]]:
+def _ours(row: Reported, results: CohortResults) -> list[tuple[str, Summary]]:
     if row.method == PROPOSED:
         return [(variant.name, results.at_best_k(variant)["accuracy"]) for variant in VARIANTS]
     if row.method not in NEAREST:
@@ -160,8 +171,10 @@ def _speed(seconds: list[Summary]) -> Exhibit:
         "selected": f"{KEPT} features",
         "selection": "Selecting",
     }
-    steps = [Column(key, name, lambda s: f"{1000 * s:.2f} ms") for key, name in headings.items()]
-    times = Table([DATA, *steps], seconds)
+    steps = [
+        ReportColumn(key, name, lambda s: f"{1000 * s:.2f} ms") for key, name in headings.items()
+    ]
+    times = ReportTable([DATA, *steps], seconds)
     title = "Time to train the paper's SVM on all rows, on this machine"
     return Exhibit("speed", title, times, times.text())
 
@@ -170,8 +183,8 @@ def _shortcuts(gains: list[Summary]) -> Exhibit:
     def cell(row: Summary) -> str:
         return f"{points(row['with'])} {100 * row['gain']:+z5.1f}"
 
-    shares = [Column(key, key.capitalize(), percent) for key in ("without", "with", "gain")]
-    full = Table([DATA, Column("shortcut", "Shortcut"), VARIANT, *shares], gains)
+    shares = [ReportColumn(key, key.capitalize(), percent) for key in ("without", "with", "gain")]
+    full = ReportTable([DATA, ReportColumn("shortcut", "Shortcut"), VARIANT, *shares], gains)
     lines = [row | {"variant": row["variant"].replace(", ", " ")} for row in gains]
     note = (
         f"k from test: the best of {', '.join(map(str, PAPER_KS))} on the test folds, in place of "
@@ -191,7 +204,7 @@ def _naming_clusters(clusters: dict[str, list[float]]) -> Exhibit:
         for data, shares in clusters.items()
         for k, share in zip(KS, shares, strict=True)
     ]
-    full = Table([DATA, Column("k", "k", count), MEASURES["accuracy"]], rows)
+    full = ReportTable([DATA, ReportColumn("k", "k", count), MEASURES["accuracy"]], rows)
     text = crosstab(rows, ["data"], "heading", lambda row: points(row["accuracy"]))
     title = f"Percent accuracy if scored against the cluster, for each k ({VARIANTS[0].name})"
     note = f"Unlike above, the folds are the diagnosis's. The paper's curves peak at k = {BEST_K}."

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cytodiag.families import FAMILIES
 from cytodiag.fitting.search import search_of
-from cytodiag.report.table import Table
+from cytodiag.report.table import ReportTable
 from cytodiag.report.text import bullets, paragraph, table
 from cytodiag.study.sweep import Recipe
 from cytodiag.summary.performance import Summary
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Exhibit(NamedTuple):
     name: str  # of its CSV file
     title: str
-    table: Table  # unrounded; rates are fractions
+    table: ReportTable  # unrounded; rates are fractions
     shown: str  # the table in a terminal
     note: str = ""
 

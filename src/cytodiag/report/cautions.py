@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from cytodiag.counts import count, counted
-from cytodiag.errors import listing
+from cytodiag.phrases import count, counted, listing
 from cytodiag.report import findings
 from cytodiag.report.numbers import percent, whole_percent, with_interval
 from cytodiag.summary.performance import Summary

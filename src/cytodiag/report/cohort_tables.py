@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 
-from cytodiag.counts import count
-from cytodiag.errors import listing
+from cytodiag.phrases import count, listing
 from cytodiag.report.findings import class_name
 from cytodiag.report.numbers import measurement, percent, rough, span
-from cytodiag.report.table import Cell, Column, Table
+from cytodiag.report.table import Cell, ReportColumn, ReportTable
 from cytodiag.summary.characteristics import SMALLEST_CELL
 from cytodiag.summary.performance import Summary
 
-FEATURE = Column("feature", "Feature")
+FEATURE = ReportColumn("feature", "Feature")
 SHIFTS = {
     "mean_shift": "mean",
     "outside_range": "range",
@@ -20,20 +19,20 @@ SHIFTS = {
 }
 
 
-def characteristics(data: Summary, features: list[Summary]) -> Table:
+def characteristics(data: Summary, features: list[Summary]) -> ReportTable:
     """The features that differ most between the classes come first."""
     features = sorted(features, key=lambda feature: -abs(feature["difference"] or 0))
     columns = [
         FEATURE,
-        Column("positive", f"{class_name(data, 'positive')} ({count(data['positives'])})"),
-        Column(
+        ReportColumn("positive", f"{class_name(data, 'positive')} ({count(data['positives'])})"),
+        ReportColumn(
             "negative",
             f"{class_name(data, 'negative')} ({count(data['rows'] - data['positives'])})",
         ),
-        Column("standardised_difference", "Difference", rough),
-        Column("missing", "Missing", count),
+        ReportColumn("standardised_difference", "Difference", rough),
+        ReportColumn("missing", "Missing", count),
     ]
-    return Table(columns, [row for feature in features for row in _described(feature)])
+    return ReportTable(columns, [row for feature in features for row in _described(feature)])
 
 
 def _described(feature: Summary) -> list[Summary]:
@@ -61,17 +60,23 @@ def _described_class(figures: list[float] | None) -> Cell:
     return Cell(f"fewer than {SMALLEST_CELL}")
 
 
-def missing(data: Summary, counts: dict[str, int]) -> Table:
+def missing(data: Summary, counts: dict[str, int]) -> ReportTable:
     rows = [
         {"feature": name, "missing": n, "share": n / data["rows"]} for name, n in counts.items()
     ]
-    columns = [FEATURE, Column("missing", "Missing", count), Column("share", "Share", percent)]
-    return Table(columns, rows)
+    columns = [
+        FEATURE,
+        ReportColumn("missing", "Missing", count),
+        ReportColumn("share", "Share", percent),
+    ]
+    return ReportTable(columns, rows)
 
 
-def left_out(data: Summary) -> Table:
+def left_out(data: Summary) -> ReportTable:
     rows = [{"column": name, "reason": reason} for name, reason in data["ignored"].items()]
-    return Table([Column("column", "Column"), Column("reason", "Why it was left out")], rows)
+    return ReportTable(
+        [ReportColumn("column", "Column"), ReportColumn("reason", "Why it was left out")], rows
+    )
 
 
 def left_out_by_reason(data: Summary) -> list[str]:
@@ -82,18 +87,18 @@ def left_out_by_reason(data: Summary) -> list[str]:
     return [f"{listing(names, 8)}: {reason}" for reason, names in columns.items()]
 
 
-def shift(summary: Summary) -> Table:
+def shift(summary: Summary) -> ReportTable:
     rows = [
         {"feature": name, **moved, "what": ", ".join(SHIFTS[key] for key in moved["reasons"])}
         for name, moved in summary["shift"].items()
     ]
     columns = [
         FEATURE,
-        Column("what", "Shifted in"),
-        Column("mean_shift", "Mean, in SDs", "{:+z.2f}".format),
-        Column("outside_range", "Out of range", percent),
-        Column("category_shift", "Category mix", percent),
-        Column("unseen", "New categories", percent),
-        Column("missing_change", "Change in missing", "{:+z.1%}".format),
+        ReportColumn("what", "Shifted in"),
+        ReportColumn("mean_shift", "Mean, in SDs", "{:+z.2f}".format),
+        ReportColumn("outside_range", "Out of range", percent),
+        ReportColumn("category_shift", "Category mix", percent),
+        ReportColumn("unseen", "New categories", percent),
+        ReportColumn("missing_change", "Change in missing", "{:+z.1%}".format),
     ]
-    return Table(columns, rows)
+    return ReportTable(columns, rows)

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 import jinja2
 from matplotlib.figure import Figure
 
-from cytodiag.counts import count, counted
-from cytodiag.errors import listing
+from cytodiag.phrases import count, counted, listing
 from cytodiag.report import cautions, cohort_tables, figures, findings, numbers, result_tables
 from cytodiag.report.spreadsheet import csv_bytes
 from cytodiag.report.style import styled, svg_bytes
-from cytodiag.report.table import Table
+from cytodiag.report.table import ReportTable
 from cytodiag.report.text import plain
 from cytodiag.summary.performance import Summary
 
@@ -23,7 +22,7 @@ MOST_FEATURES = 15  # in a figure; the CSV has them all
 class Document:
     html: str
     figures: dict[str, bytes]
-    tables: dict[str, Table]
+    tables: dict[str, ReportTable]
 
     def files(self) -> dict[str, bytes]:
         return {
@@ -58,7 +57,7 @@ def of_validation(summary: Summary, details: Summary) -> Document:
     return _document("validation.html", context, tables)
 
 
-def _document(template: str, context: Summary, own_tables: dict[str, Table]) -> Document:
+def _document(template: str, context: Summary, own_tables: dict[str, ReportTable]) -> Document:
     data = context["data"]
     context = context | {
         "positive": findings.class_name(data, "positive"),
@@ -73,7 +72,7 @@ def _document(template: str, context: Summary, own_tables: dict[str, Table]) -> 
     return Document(html, drawn, tables)
 
 
-def _shared_tables(context: Summary) -> dict[str, Table]:
+def _shared_tables(context: Summary) -> dict[str, ReportTable]:
     data, features = context["data"], context["details"]["characteristics"]
     return {
         "characteristics": cohort_tables.characteristics(data, features),

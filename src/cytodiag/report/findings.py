@@ -1,7 +1,6 @@
 """What a summary means, in plain words. The terminal and the report say the same."""
 
-from cytodiag.counts import count, counted
-from cytodiag.errors import listing
+from cytodiag.phrases import count, counted, listing
 from cytodiag.report.numbers import (
     measurement,
     p_value,

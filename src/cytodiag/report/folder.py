@@ -13,8 +13,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from cytodiag.drafts import drafted, flush_folder, make_folder, remove_drafts, termination_deferred
-from cytodiag.errors import InputError, listing
+from cytodiag.errors import InputError
 from cytodiag.files import write_file
+from cytodiag.phrases import listing
 
 CHECKSUMS = ".cytodiag-files"
 INCOMPLETE = "INCOMPLETE-run-cytodiag-again"  # an empty file, there while a run is not whole

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cytodiag.counts import count, counted
+from cytodiag.phrases import count, counted
 from cytodiag.report.numbers import percent
 from cytodiag.report.text import bullets, paragraph, table
 

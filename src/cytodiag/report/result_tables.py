@@ -1,37 +1,37 @@
 """The tables of how models performed."""
 
-from cytodiag.counts import count
+from cytodiag.phrases import count
 from cytodiag.report.numbers import fine, percent, rough, score, whole_percent
-from cytodiag.report.table import Column, Table
+from cytodiag.report.table import ReportColumn, ReportTable
 from cytodiag.summary.performance import Summary
 
-SCORES = [Column("auc", "AUC", score), Column("brier", "Brier", score)]
+SCORES = [ReportColumn("auc", "AUC", score), ReportColumn("brier", "Brier", score)]
 RATES = [
-    Column("accuracy", "Accuracy", percent),
-    Column("sensitivity", "Sensitivity", percent),
-    Column("specificity", "Specificity", percent),
-    Column("false_positive_rate", "False-positive rate", percent),
-    Column("precision", "Precision", percent),
-    Column("npv", "NPV", percent),
-    Column("f1", "F1", score),
+    ReportColumn("accuracy", "Accuracy", percent),
+    ReportColumn("sensitivity", "Sensitivity", percent),
+    ReportColumn("specificity", "Specificity", percent),
+    ReportColumn("false_positive_rate", "False-positive rate", percent),
+    ReportColumn("precision", "Precision", percent),
+    ReportColumn("npv", "NPV", percent),
+    ReportColumn("f1", "F1", score),
 ]
-CONFUSION = [Column(key, key.upper(), count) for key in ("tp", "fp", "fn", "tn")]
+CONFUSION = [ReportColumn(key, key.upper(), count) for key in ("tp", "fp", "fn", "tn")]
 REFERRAL = [
-    Column("uncertain_share", "Uncertain", percent),
-    Column("error_rate_among_rest", "Errors in the rest", percent),
+    ReportColumn("uncertain_share", "Uncertain", percent),
+    ReportColumn("error_rate_among_rest", "Errors in the rest", percent),
 ]
-CALIBRATION = [Column("slope", "Slope", rough), Column("intercept", "Intercept", rough)]
-MODEL = Column("model", "Model")
+CALIBRATION = [ReportColumn("slope", "Slope", rough), ReportColumn("intercept", "Intercept", rough)]
+MODEL = ReportColumn("model", "Model")
 
 
-def leaderboard(summary: Summary) -> Table:
+def leaderboard(summary: Summary) -> ReportTable:
     """The rates are at a risk of 0.5."""
     rows = [
         {"model": name, "standing": _standing(name, summary), **model, **model["confusion"]}
         for name, model in summary["models"].items()
     ]
-    verdicts = [Column("standing", "Rank"), Column("beats_no_skill", "Beats no skill")]
-    return Table([MODEL, *SCORES, *RATES, *CONFUSION, *verdicts], rows)
+    verdicts = [ReportColumn("standing", "Rank"), ReportColumn("beats_no_skill", "Beats no skill")]
+    return ReportTable([MODEL, *SCORES, *RATES, *CONFUSION, *verdicts], rows)
 
 
 def _standing(name: str, summary: Summary) -> str:
@@ -40,22 +40,24 @@ def _standing(name: str, summary: Summary) -> str:
     return "tied" if summary["models"][name]["tied_with_best"] else "lower"
 
 
-def operating_points(models: Summary) -> Table:
+def operating_points(models: Summary) -> ReportTable:
     rows = [{"model": name, **_at_threshold(model)} for name, model in models.items()]
-    threshold = Column("threshold", "Threshold", score)
-    return Table([MODEL, threshold, *RATES, *CONFUSION, *REFERRAL], rows)
+    threshold = ReportColumn("threshold", "Threshold", score)
+    return ReportTable([MODEL, threshold, *RATES, *CONFUSION, *REFERRAL], rows)
 
 
-def against_training(summary: Summary) -> Table:
+def against_training(summary: Summary) -> ReportTable:
     """A validation's measures beside those that training led one to expect."""
     now, before = _at_threshold(summary["performance"]), summary["expected"]
     rows = [{"cohort": "This cohort", **now}]
     if before:
         rows.append({"cohort": "Expected from training", **_at_threshold(before)})
-    return Table([Column("cohort", "Cohort"), *SCORES, *RATES, *CONFUSION, *REFERRAL], rows)
+    return ReportTable(
+        [ReportColumn("cohort", "Cohort"), *SCORES, *RATES, *CONFUSION, *REFERRAL], rows
+    )
 
 
-def parts(divided: Summary) -> Table:
+def parts(divided: Summary) -> ReportTable:
     """Sites or subgroups. The rates are at the model's threshold."""
     rows = [
         {"value": label, **part, **_at_threshold(part), **part["calibration"]}
@@ -64,17 +66,17 @@ def parts(divided: Summary) -> Table:
     ]
     benefits = [key for row in rows[:1] for key in row if key.startswith("net_benefit_")]
     columns = [
-        Column("value", divided["column"]),
-        Column("rows", "Rows", count),
-        Column("positives", "Positive", count),
-        Column("refused", "Refused", count),
+        ReportColumn("value", divided["column"]),
+        ReportColumn("rows", "Rows", count),
+        ReportColumn("positives", "Positive", count),
+        ReportColumn("refused", "Refused", count),
         *SCORES,
         *RATES,
         *REFERRAL,
         *CALIBRATION,
-        *(Column(key, key, score) for key in benefits),
+        *(ReportColumn(key, key, score) for key in benefits),
     ]
-    return Table(columns, rows)
+    return ReportTable(columns, rows)
 
 
 def _at_threshold(model: Summary) -> Summary:
@@ -82,37 +84,40 @@ def _at_threshold(model: Summary) -> Summary:
     return {"auc": model["auc"], "brier": model["brier"], **point, **point["confusion"]}
 
 
-def net_benefit(summary: Summary) -> Table:
+def net_benefit(summary: Summary) -> ReportTable:
     columns = [
-        Column("threshold", "Act at a risk of", whole_percent),
-        Column("model", "Model", score),
-        Column("treat_all", "Treat all", score),
+        ReportColumn("threshold", "Act at a risk of", whole_percent),
+        ReportColumn("model", "Model", score),
+        ReportColumn("treat_all", "Treat all", score),
     ]
-    return Table(columns, summary["net_benefit"])
+    return ReportTable(columns, summary["net_benefit"])
 
 
-def predictive_values(summary: Summary) -> Table:
+def predictive_values(summary: Summary) -> ReportTable:
     columns = [
-        Column("prevalence", "Prevalence", whole_percent),
-        Column("precision", "Precision (PPV)", percent),
-        Column("npv", "NPV", percent),
+        ReportColumn("prevalence", "Prevalence", whole_percent),
+        ReportColumn("precision", "Precision (PPV)", percent),
+        ReportColumn("npv", "NPV", percent),
     ]
-    return Table(columns, summary["predictive_values"])
+    return ReportTable(columns, summary["predictive_values"])
 
 
-def importance(summary: Summary) -> Table:
+def importance(summary: Summary) -> ReportTable:
     rows = [{"feature": name, "brier_rise": rise} for name, rise in summary["importance"].items()]
-    return Table([Column("feature", "Feature"), Column("brier_rise", "Rise in Brier", fine)], rows)
+    return ReportTable(
+        [ReportColumn("feature", "Feature"), ReportColumn("brier_rise", "Rise in Brier", fine)],
+        rows,
+    )
 
 
-def settings(summary: Summary) -> Table:
+def settings(summary: Summary) -> ReportTable:
     rows = [
         {"model": name, "tried": summary["models"][name]["candidates"], "chosen": _usual(stable)}
         for name, stable in summary["stability"].items()
         if stable["settings"]
     ]
-    chosen = Column("chosen", "Commonest choice, and in how many folds")
-    return Table([MODEL, Column("tried", "Settings tried", count), chosen], rows)
+    chosen = ReportColumn("chosen", "Commonest choice, and in how many folds")
+    return ReportTable([MODEL, ReportColumn("tried", "Settings tried", count), chosen], rows)
 
 
 def _usual(stable: Summary) -> str:
@@ -120,16 +125,20 @@ def _usual(stable: Summary) -> str:
     return "; ".join(f"{name} = {value} ({folds})" for name, (value, folds) in commonest.items())
 
 
-def weights(summary: Summary) -> Table:
+def weights(summary: Summary) -> ReportTable:
     members = summary["stability"][summary["recommended"]]["weights"]
-    ends = [Column(key, key.capitalize(), percent) for key in ("mean", "least", "most")]
-    return Table([MODEL, *ends], [{"model": name, **weight} for name, weight in members.items()])
+    ends = [ReportColumn(key, key.capitalize(), percent) for key in ("mean", "least", "most")]
+    return ReportTable(
+        [MODEL, *ends], [{"model": name, **weight} for name, weight in members.items()]
+    )
 
 
-def selected_features(summary: Summary) -> Table:
+def selected_features(summary: Summary) -> ReportTable:
     rows = [
         {"model": name, "feature": feature, "folds": folds}
         for name, stable in summary["stability"].items()
         for feature, folds in stable["features"].items()
     ]
-    return Table([MODEL, Column("feature", "Feature"), Column("folds", "Folds", count)], rows)
+    return ReportTable(
+        [MODEL, ReportColumn("feature", "Feature"), ReportColumn("folds", "Folds", count)], rows
+    )

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-from cytodiag.counts import count, counted
+from cytodiag.phrases import count, counted
 from cytodiag.report import terminal
 from cytodiag.report.numbers import percent, score, with_interval
-from cytodiag.report.table import Column, Table
+from cytodiag.report.table import ReportColumn, ReportTable
 from cytodiag.report.text import bullets, paragraph
 from cytodiag.summary.performance import Summary
 
 MEASURES = {
-    "auc": Column("auc", "AUC", score),
-    "accuracy": Column("accuracy", "Accuracy", percent),
-    "sensitivity": Column("sensitivity", "Sensitivity", percent),
-    "specificity": Column("specificity", "Specificity", percent),
-    "precision": Column("precision", "Precision", percent),
+    "auc": ReportColumn("auc", "AUC", score),
+    "accuracy": ReportColumn("accuracy", "Accuracy", percent),
+    "sensitivity": ReportColumn("sensitivity", "Sensitivity", percent),
+    "specificity": ReportColumn("specificity", "Specificity", percent),
+    "precision": ReportColumn("precision", "Precision", percent),
 }
 OPTIMISTIC = (
     "The best point is optimistic, since it was picked by its score on the test rows. For a figure "
@@ -30,13 +30,16 @@ def label(value: Any) -> str:
     return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def points_table(points: list[Summary], vary: str | None) -> Table:
+def points_table(points: list[Summary], vary: str | None) -> ReportTable:
     """`vary` heads the values' column. Without it the training rows say enough."""
     numeric = all(type(point["value"]) in (int, float, type(None)) for point in points)
-    values = [Column("value", vary, label if numeric else None)] if vary else []
-    sizes = [Column("train_rows", "Training rows", count), Column("test_rows", "Test rows", count)]
+    values = [ReportColumn("value", vary, label if numeric else None)] if vary else []
+    sizes = [
+        ReportColumn("train_rows", "Training rows", count),
+        ReportColumn("test_rows", "Test rows", count),
+    ]
     rows = points if numeric else [point | {"value": label(point["value"])} for point in points]
-    return Table([Column("model", "Model"), *values, *sizes, *MEASURES.values()], rows)
+    return ReportTable([ReportColumn("model", "Model"), *values, *sizes, *MEASURES.values()], rows)
 
 
 def sweep_text(summary: Summary) -> str:
@@ -92,7 +95,7 @@ def _table(summary: Summary) -> str:
     short = [c._replace(heading=terminal.SHORT.get(c.heading, c.heading)) for c in table.columns]
     cut = "a calibrated risk of 0.5" if summary["design"]["tuned"] else "each model's own cut"
     key = f"95% intervals in brackets; rates at {cut}; baseline: no skill."
-    return f"{Table(short, table.rows).text(intervals=[metric])}\n{paragraph(key)}"
+    return f"{ReportTable(short, table.rows).text(intervals=[metric])}\n{paragraph(key)}"
 
 
 def _best(summary: Summary) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from cytodiag.report import numbers, text
 
 
-class Column(NamedTuple):
+class ReportColumn(NamedTuple):
     key: str
     heading: str
     style: numbers.Format | None = None  # None for text
@@ -25,10 +25,10 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """A row maps each column's key to text, a Cell, a number, None or an Estimate."""
 
-    columns: Sequence[Column]
+    columns: Sequence[ReportColumn]
     rows: Sequence[dict[str, Any]]
 
     def only(self, *keys: str) -> Self:

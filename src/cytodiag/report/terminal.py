@@ -3,10 +3,10 @@
 from dataclasses import replace
 from itertools import zip_longest
 
-from cytodiag.counts import count, counted
+from cytodiag.phrases import count, counted
 from cytodiag.report import cautions, cohort_tables, findings, result_tables
 from cytodiag.report.numbers import percent, whole_percent, with_interval
-from cytodiag.report.table import Table
+from cytodiag.report.table import ReportTable
 from cytodiag.report.text import bullets, paragraph, table
 from cytodiag.summary.performance import Summary
 
@@ -154,7 +154,7 @@ def _shift(summary: Summary) -> str:
     return "Features that shifted most\n" + shift.head(min(shifted, MOST_SHIFTS)).text()
 
 
-def _narrow(wide: Table) -> Table:
+def _narrow(wide: ReportTable) -> ReportTable:
     first, *rest = wide.columns
     rest = [column._replace(heading=SHORT.get(column.heading, column.heading)) for column in rest]
     return replace(wide, columns=[first, *rest])

@@ -3,9 +3,10 @@
 import math
 
 import numpy as np
-from scipy.special import expit, log_expit, logit
+from scipy.special import expit, logit
 
-from cytodiag.arrays import Bools, Floats
+from cytodiag.arrays import Floats
+from cytodiag.numerics.logistic import fit_logistic
 from cytodiag.stats.intervals import Estimate, estimate, symmetric
 from cytodiag.stats.samples import Sample
 
@@ -17,7 +18,7 @@ def calibration(sample: Sample, risk: Floats) -> dict[str, Estimate]:
     found = {"slope": estimate(math.nan), "intercept": estimate(math.nan)}
     if not all(sample.class_counts):
         return found
-    score, y = _logits(risk), sample.y
+    score, y = logits(risk), sample.y
     ones = np.ones_like(score)
     found["intercept"] = _last_coefficient(sample, np.stack([ones]), offset=score)
     # The slope is infinite unless the classes overlap.
@@ -26,41 +27,16 @@ def calibration(sample: Sample, risk: Floats) -> dict[str, Estimate]:
     return found
 
 
-def log_loss(y: Bools, risk: Floats) -> float:
-    return _loss(y, _logits(risk))
-
-
-def _logits(risk: Floats) -> Floats:
+def logits(risk: Floats) -> Floats:
     return logit(np.clip(risk, SUREST, 1 - SUREST, dtype=float))
-
-
-def _loss(y: Bools, score: Floats) -> float:
-    return -float(log_expit(np.where(y, score, -score)).mean())
 
 
 def _last_coefficient(sample: Sample, terms: Floats, offset: Floats) -> Estimate:
     """Logistic regression on (terms, repeats, rows), with a sandwich interval over patients."""
-    x, y = terms.reshape(len(terms), -1), np.tile(sample.y, len(offset))
-    coefficients = _newton(x, y, offset.ravel())
-    influence = _influence(x, y, coefficients @ x + offset.ravel())[-1].reshape(offset.shape)
-    return estimate(coefficients[-1], symmetric(coefficients[-1], sample.margin(influence)))
-
-
-def _newton(x: Floats, y: Bools, offset: Floats) -> Floats:
-    coefficients, score = np.zeros(len(x)), offset
-    for _ in range(100):
-        step = _influence(x, y, score).sum(axis=1)
-        loss = _loss(y, score)
-        while _loss(y, score + step @ x) > loss + 1e-12:
-            step /= 2
-        coefficients, score = coefficients + step, score + step @ x
-        if np.abs(step).max() < 1e-6:
-            break
-    return coefficients
-
-
-def _influence(x: Floats, y: Bools, score: Floats) -> Floats:
-    """Each row's share in a Newton step, of the shape (terms, rows)."""
-    fitted = expit(score)
+    x, y = terms.reshape(len(terms), -1), np.tile(sample.y, len(offset)).astype(float)
+    zeros = np.zeros(len(x))
+    fit = fit_logistic(x.T, y, zeros, zeros, offset=offset.ravel(), tolerance=1e-12)
+    fitted = expit(fit @ x + offset.ravel())
     information = (x * (fitted * (1 - fitted))) @ x.T
-    return np.linalg.pinv(information, hermitian=True) @ (x * (y - fitted))
+    influence = np.linalg.pinv(information, hermitian=True)[-1] @ (x * (y - fitted))
+    return estimate(fit[-1], symmetric(fit[-1], sample.margin(influence.reshape(offset.shape))))

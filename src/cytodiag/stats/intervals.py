@@ -64,6 +64,7 @@ def newcombe(auc: float, positives: float, negatives: float) -> Bounds:
 
 
 def _edge(holds: Callable[[float], bool], inside: float, outside: float) -> float:
+    """Bisection, since importing scipy.optimize would add a tenth to a small study's time."""
     for _ in range(32):
         middle = (inside + outside) / 2
         inside, outside = (middle, outside) if holds(middle) else (inside, middle)

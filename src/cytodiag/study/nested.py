@@ -10,10 +10,15 @@ from cytodiag.arrays import Floats
 from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.folds import Fold, seed_for
 from cytodiag.model.classifier import Classifier
-from cytodiag.study.importance import brier_rises, features_to_measure
+from cytodiag.study.importance import (
+    LEAST_AUC,
+    brier_rises,
+    features_to_measure,
+    main_column,
+    rests_on_it,
+)
 from cytodiag.study.lineup import Lineup
 from cytodiag.study.record import Design, Reliance, Study
-from cytodiag.study.reliance import LEAST_AUC, main_column, rests_on_it
 from cytodiag.study.splitting import outer_folds, shuffled_labels
 from cytodiag.study.tally import Tally, contenders
 from cytodiag.study.units import UNCHANGED, Change, Unit, run_unit

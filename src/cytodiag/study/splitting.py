@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from cytodiag.arrays import Bools
-from cytodiag.counts import counted
 from cytodiag.data.dataset import Dataset, Partition
 from cytodiag.errors import InputError
 from cytodiag.fitting.folds import Fold, class_patients, deal, seed_for, split
+from cytodiag.phrases import counted
 
 FOLDS = 10
 LEAST_PATIENTS = 5  # of each class

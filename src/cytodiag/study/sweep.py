@@ -26,7 +26,7 @@ from cytodiag.study.units import failure, run_unit
 from cytodiag.study.workers import workers
 
 # One fold's (searches, test rows) scores and what was approximated, or why it failed.
-Outcome = tuple[Floats, list[str]] | str
+FoldScores = tuple[Floats, list[str]] | str
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Recipe:
     grid: Search
     fixed: Mapping[str, Any] = field(default_factory=dict)
 
-    def but(self, **fixed: Any) -> "Recipe":
+    def fixing(self, **fixed: Any) -> "Recipe":
         return replace(self, fixed={**self.fixed, **fixed})
 
     def search(self, tuned: bool) -> Search:
@@ -76,7 +76,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Lab:
+class Sweeper:
     """Runs sweeps on one cohort under one protocol. `recipes` are keyed by the names to show."""
 
     dataset: Dataset
@@ -84,10 +84,10 @@ class Lab:
     jobs: int | None = None
     progress: Progress | None = None
 
-    def under(self, **changes: Any) -> "Lab":
+    def with_protocol(self, **changes: Any) -> "Sweeper":
         return replace(self, protocol=replace(self.protocol, **changes))
 
-    def on(self, **changes: Any) -> "Lab":
+    def with_data(self, **changes: Any) -> "Sweeper":
         return replace(self, dataset=replace(self.dataset, **changes))
 
     def measure(self, recipes: Mapping[str, Recipe]) -> Sweep:
@@ -99,7 +99,9 @@ class Lab:
         folds, tuned = splits(self.dataset, self.protocol), self.protocol.tuned
         level = {model: r for model, r in recipes.items() if r.grid.family.name == "baseline"}
         trials = [
-            Trial(model, values, [r.but(**{name: value}).search(tuned) for value in values], folds)
+            Trial(
+                model, values, [r.fixing(**{name: value}).search(tuned) for value in values], folds
+            )
             for model, r in recipes.items()
             if model not in level
         ]
@@ -150,7 +152,7 @@ class Lab:
 
 def _tuned_scores(
     dataset: Dataset, searches: Sequence[Search], fold: Fold, protocol: Protocol
-) -> Outcome:
+) -> FoldScores:
     """What `compare` does in an outer fold, once for each search."""
     design = Design(inner_folds=protocol.inner_folds, seed=protocol.seed)
     scores = []
@@ -166,7 +168,7 @@ def _tuned_scores(
 
 def _raw_scores(
     dataset: Dataset, searches: Sequence[Search], fold: Fold, protocol: Protocol
-) -> Outcome:
+) -> FoldScores:
     """Each search has one candidate, and they are fitted together."""
     together = replace(searches[0], candidates=tuple(s.candidates[0] for s in searches))
     family, train, notes = together.family, fold.train, []

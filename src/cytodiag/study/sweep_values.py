@@ -93,7 +93,7 @@ def with_fixed(recipes: Mapping[str, Recipe], fix: Any, vary: str | None) -> dic
         if name == vary:
             raise InputError(f"{name} cannot be given to both --vary and --fix.")
     return {
-        model: recipe.but(**{name: fixed[name] for name in fixed if name in settings[model]})
+        model: recipe.fixing(**{name: fixed[name] for name in fixed if name in settings[model]})
         for model, recipe in recipes.items()
     }
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import expit
 
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Dataset
@@ -13,7 +14,6 @@ from cytodiag.fitting.search import Search
 from cytodiag.fitting.tuning import Tuned, tune
 from cytodiag.memory import out_of_memory
 from cytodiag.model.classifier import Classifier, assemble
-from cytodiag.numerics.logodds import expit
 from cytodiag.study.record import Choice, Design
 
 

@@ -1,5 +1,7 @@
-"""What was read and what will be used, as plain JSON data."""
+"""What was read and what will be used, and what a reader needs to run the analysis again."""
 
+import hashlib
+import json
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from cytodiag.data.kinds import Kind, kind_of
 from cytodiag.data.likeness import equal_rows
 from cytodiag.data.missing import without_unknowns
 from cytodiag.data.pairs import split_pairs
+from cytodiag.summary.performance import Summary
 from cytodiag.tables.table import Column, Table
 
 _TYPES = {Kind.DAMAGED: "mixed", Kind.TEXT: "text", Kind.MANY: "text"}
@@ -69,3 +72,17 @@ def _unused(column: Column, dataset: Dataset) -> tuple[str, Kind, float]:
     column = without_unknowns(column)
     missing = column.text.null_count / len(column.text)
     return roles.get(column.name, "left out"), kind_of(column), missing
+
+
+def provenance(dataset: Dataset, command: str, versions: dict[str, str]) -> Summary:
+    return {"command": command, "versions": dict(versions), "data_sha256": _digest(dataset)}
+
+
+def _digest(dataset: Dataset) -> str:
+    """A hash of the values that were analysed, so the file's name and format do not matter."""
+    columns = [[feature.name, feature.categories] for feature in dataset.schema.features]
+    digest = hashlib.sha256(json.dumps(columns).encode())
+    for values in dataset.x, dataset.y, dataset.patients:
+        # NaN has many bit patterns, and no real value is infinite.
+        digest.update(np.ascontiguousarray(np.fmin(values, np.inf), "<f8").data)
+    return digest.hexdigest()

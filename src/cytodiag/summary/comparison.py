@@ -6,15 +6,16 @@ import numpy as np
 
 from cytodiag.arrays import Floats
 from cytodiag.data.dataset import Dataset
+from cytodiag.numerics.logistic import log_loss
 from cytodiag.stats import contrasts, sample_size
-from cytodiag.stats.calibration import log_loss
+from cytodiag.stats.calibration import logits
 from cytodiag.stats.intervals import estimate
 from cytodiag.stats.samples import FoldedSample
 from cytodiag.study.lineup import YARDSTICKS
 from cytodiag.study.record import Design, HeldOut, Study
 from cytodiag.summary import choices
 from cytodiag.summary.characteristics import missing_counts
-from cytodiag.summary.cohort import describe_data
+from cytodiag.summary.cohort import describe_data, provenance
 from cytodiag.summary.performance import (
     Scored,
     Summary,
@@ -23,7 +24,6 @@ from cytodiag.summary.performance import (
     performance,
     risk_quality,
 )
-from cytodiag.summary.provenance import provenance
 
 
 def summarise(study: Study) -> Summary:
@@ -173,7 +173,8 @@ def _sample_size(dataset: Dataset, risk: Floats) -> Summary:
         for feature in dataset.schema.features
     )
     prevalence = float(dataset.y.mean())
-    r2 = sample_size.anticipated_r2(prevalence, log_loss(dataset.y, risk))
+    loss = float(log_loss(logits(risk), dataset.y.astype(float)).mean()) / len(dataset.y)
+    r2 = sample_size.anticipated_r2(prevalence, loss)
     required = sample_size.required_patients(parameters, prevalence, r2)
     adequate = bool(dataset.patients.max() + 1 >= required)
     return {"parameters": parameters, "r2": r2, "required": required, "adequate": adequate}

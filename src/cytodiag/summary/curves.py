@@ -1,12 +1,21 @@
-"""The points behind the figures. Curves are thinned and risks are binned: no row shows through."""
+"""What only a report needs, so a plain comparison never pays for it.
+
+Curves are thinned and risks are binned: no row shows through.
+"""
 
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats
+from cytodiag.data.dataset import Dataset
 from cytodiag.stats import ranking, usefulness
 from cytodiag.stats.intervals import patient_count
 from cytodiag.stats.samples import Sample
+from cytodiag.study.record import Study
+from cytodiag.study.validation import Validation
+from cytodiag.summary.characteristics import characteristics
+from cytodiag.summary.comparison import folded_sample, held_out
 from cytodiag.summary.performance import FEWEST, Scored, Summary
+from cytodiag.summary.validation import all_rows
 
 MOST_POINTS = 300
 RISK_EDGES = np.r_[0, 0.01, 0.025, np.arange(1, 20) / 20, 1]
@@ -65,3 +74,29 @@ def risk_distribution(scored: Scored) -> Summary:
         for name, risks in [("positive", scored.risk[:, y]), ("negative", scored.risk[:, ~y])]
     }
     return {"edges": edges.tolist(), **shares}
+
+
+def comparison_details(study: Study) -> Summary:
+    scored = held_out(study.results[study.recommended], folded_sample(study))
+    others = {
+        name: curves(study.dataset.y, result.risk)
+        for name, result in study.results.items()
+        if name not in (study.recommended, "baseline")
+    }
+    return _details(study.dataset, scored) | {"other_curves": others}
+
+
+def validation_details(validation: Validation) -> Summary:
+    scored = all_rows(validation).without_refused()
+    return _details(validation.dataset, scored) | {"other_curves": {}}
+
+
+def _details(dataset: Dataset, scored: Scored) -> Summary:
+    details = {"characteristics": characteristics(dataset), "curves": None}
+    if not all(scored.sample.class_counts):  # a model can refuse every row of a class
+        return details
+    return details | {
+        "curves": curves(scored.sample.y, scored.risk),
+        "calibration_bins": calibration_bins(scored),
+        "risk_distribution": risk_distribution(scored),
+    }

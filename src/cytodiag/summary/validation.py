@@ -4,7 +4,7 @@ from cytodiag.stats.intervals import patient_count
 from cytodiag.stats.samples import Sample
 from cytodiag.study.validation import Validation
 from cytodiag.summary.characteristics import missing_counts
-from cytodiag.summary.cohort import describe_data
+from cytodiag.summary.cohort import describe_data, provenance
 from cytodiag.summary.performance import (
     Scored,
     Summary,
@@ -13,7 +13,6 @@ from cytodiag.summary.performance import (
     performance,
     risk_quality,
 )
-from cytodiag.summary.provenance import provenance
 from cytodiag.summary.shift import feature_shift
 
 ENOUGH = 100  # patients of each class: the usual minimum for validating a risk model

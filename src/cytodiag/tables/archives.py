@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile
 from cytodiag.errors import InputError
 from cytodiag.tables.limits import check_size
 from cytodiag.tables.options import FileOptions
-from cytodiag.tables.parts import choose_part
+from cytodiag.tables.question import choose_part
 
 ZIP = b"PK\x03\x04"
 # zipfile raises a RuntimeError for a password, and for a method of packing that it lacks.

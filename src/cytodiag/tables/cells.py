@@ -1,4 +1,4 @@
-"""The text of single cells: what is blank, and which spellings mean the same."""
+"""The text of cells and names: what is blank, and which spellings mean the same."""
 
 import re
 import unicodedata
@@ -76,3 +76,9 @@ def cell_text(value: Any) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return "" if value is None or value is pd.NA else str(value)
+
+
+def words(name: str) -> str:
+    """PatientID, patient_id and "Patient Id." all give "patient id"; "Case #" gives "case no"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no ")
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))

@@ -13,7 +13,7 @@ from cytodiag.arrays import Ints
 from cytodiag.errors import InputError
 from cytodiag.memory import MB, require_room
 from cytodiag.tables.cells import tidy
-from cytodiag.tables.grid import Grid
+from cytodiag.tables.grid import CellGrid
 from cytodiag.tables.limits import check_shape, check_size
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
@@ -23,7 +23,9 @@ _QUOTED = re.compile(rb'(?<![^\t;|, \r\n])"(?:[^"]++|"")*+"(?![^\t;|, \r\n])')
 _GAPS = [gap.encode() for gap in "\xff\xca\u0161"]
 
 
-def read_delimited(name: str, text: bytes, separator: str | None, notes: tuple[str, ...]) -> Grid:
+def read_delimited(
+    name: str, text: bytes, separator: str | None, notes: tuple[str, ...]
+) -> CellGrid:
     check_size(name, text.count(b"\n") - 1, "rows")
     text = _with_plain_gaps(text) if notes else text
     lines, sample = _survey(text)
@@ -46,7 +48,7 @@ def read_delimited(name: str, text: bytes, separator: str | None, notes: tuple[s
         ragged = {i: next(csv.reader([row], delimiter=separator)) for i, row in odd.items()}
     except (pa.ArrowInvalid, csv.Error) as error:
         raise InputError(f"Cannot split {name} into cells; look for an unclosed quote.") from error
-    return _merge(Grid(name, regular.columns, lines, notes, separator, ragged))
+    return _merge(CellGrid(name, regular.columns, lines, notes, separator, ragged))
 
 
 def _with_plain_gaps(text: bytes) -> bytes:
@@ -130,7 +132,7 @@ def _record_lines(name: str, text: bytes, separator: str) -> Ints:
     return np.array(starts)
 
 
-def _merge(grid: Grid) -> Grid:
+def _merge(grid: CellGrid) -> CellGrid:
     """Put the ragged rows back in their places, apart from lines of nothing but spaces."""
     if not grid.ragged:
         return grid
@@ -145,4 +147,4 @@ def _merge(grid: Grid) -> Grid:
         columns.append(pa.chunked_array([*column.chunks, pa.array(extra)]).take(source[kept]))
     moved = np.cumsum(kept) - 1
     ragged = {int(moved[i]): cells for i, cells in grid.ragged.items() if kept[i]}
-    return Grid(grid.name, columns, grid.row_numbers[kept], grid.notes, grid.separator, ragged)
+    return CellGrid(grid.name, columns, grid.row_numbers[kept], grid.notes, grid.separator, ragged)

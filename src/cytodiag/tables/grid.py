@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from cytodiag.arrays import Bools, Ints
-from cytodiag.errors import InputError, listing
+from cytodiag.errors import InputError
+from cytodiag.phrases import listing
 from cytodiag.tables.cells import PADDING, Cells, tidy
 from cytodiag.tables.header import Header, count_comments, find_header
 from cytodiag.tables.numbers import NOTATIONS, infer_notation
@@ -22,7 +23,7 @@ _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median|std|stdev):?",
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     name: str
     columns: list[Cells]  # chunked text with no nulls; titles, names and footnotes included
     row_numbers: Ints
@@ -37,7 +38,7 @@ class Grid:
         return [list(row) for row in zip(*cells, strict=True)]
 
 
-def to_table(grid: Grid, options: FileOptions, expected: Collection[str] = ()) -> Table:
+def to_table(grid: CellGrid, options: FileOptions, expected: Collection[str] = ()) -> Table:
     filled = _filled_rows(grid)
     header, start = _top(grid, options.header, expected)
     stop, footnotes = _bottom(grid, start, filled)
@@ -66,7 +67,7 @@ def blank(cells: Cells) -> Bools:
     return np.asarray(pc.binary_length(pc.utf8_trim(cells, PADDING))) == 0
 
 
-def _filled_rows(grid: Grid) -> Bools:
+def _filled_rows(grid: CellGrid) -> Bools:
     filled = np.zeros(len(grid.row_numbers), bool)
     for column in grid.columns:
         filled |= ~blank(column)
@@ -77,7 +78,7 @@ def _filled_rows(grid: Grid) -> Bools:
     return filled
 
 
-def _top(grid: Grid, header: str | None, expected: Collection[str]) -> Header:
+def _top(grid: CellGrid, header: str | None, expected: Collection[str]) -> Header:
     if header is None:
         width, comments = len(grid.columns), count_comments(grid.columns[0])
         overlong = {place for place, cells in grid.ragged.items() if any(cells[width:])}
@@ -90,7 +91,7 @@ def _top(grid: Grid, header: str | None, expected: Collection[str]) -> Header:
     return Header((int(places[0]),), int(places[0]) + 1)
 
 
-def _top_notes(grid: Grid, header: tuple[int, ...], start: int, filled: Bools) -> list[str]:
+def _top_notes(grid: CellGrid, header: tuple[int, ...], start: int, filled: Bools) -> list[str]:
     if not header:
         first = grid.row_numbers[start]
         return [f"No row holds column names; the data begin in row {first} (--header)."]
@@ -109,7 +110,7 @@ def _top_notes(grid: Grid, header: tuple[int, ...], start: int, filled: Bools) -
     return notes
 
 
-def _bottom(grid: Grid, start: int, filled: Bools) -> tuple[int, bool]:
+def _bottom(grid: CellGrid, start: int, filled: Bools) -> tuple[int, bool]:
     """Where the data end, and whether any text follows them."""
     end = int(np.flatnonzero(filled)[-1]) + 1
     stop = end
@@ -125,7 +126,7 @@ def _bottom(grid: Grid, start: int, filled: Bools) -> tuple[int, bool]:
     return stop, stop < end
 
 
-def _above_workings(grid: Grid, start: int, stop: int, filled: Bools) -> int:
+def _above_workings(grid: CellGrid, start: int, stop: int, filled: Bools) -> int:
     """Sums and extremes without a label stand below a gap, and lack most of what every case has."""
     gaps = [n for n in range(max(start + _FOOTER_ROWS, stop - _FOOTER_ROWS), stop) if not filled[n]]
     if not gaps:
@@ -139,7 +140,7 @@ def _above_workings(grid: Grid, start: int, stop: int, filled: Bools) -> int:
     return gaps[0] if sparse else stop
 
 
-def _is_lone_name(grid: Grid, row: list[str], start: int, place: int) -> bool:
+def _is_lone_name(grid: CellGrid, row: list[str], start: int, place: int) -> bool:
     """A patient without values: the row's one cell is like the full names that stand above it."""
     filled = [column for column, cell in enumerate(row) if cell]
     if len(filled) != 1 or ": " in row[filled[0]]:
@@ -164,7 +165,7 @@ def _is_footnote(cells: list[str], width: int, ragged: bool) -> bool:
     return width > 2 and len(cells) == 1 and bool(re.search(r": |( .*){2}", cells[0]))
 
 
-def _is_summary(grid: Grid, row: list[str], start: int) -> bool:
+def _is_summary(grid: CellGrid, row: list[str], start: int) -> bool:
     """A label such as "Total" that no other row has, followed by nothing but numbers."""
     place = next(place for place, cell in enumerate(row) if cell)
     if not _SUMMARY.fullmatch(row[place]) or any(cell[:1].isalpha() for cell in row[place + 1 :]):
@@ -172,7 +173,7 @@ def _is_summary(grid: Grid, row: list[str], start: int) -> bool:
     return pc.sum(pc.equal(grid.columns[place][start:], row[place])).as_py() == 1
 
 
-def _check_ragged(grid: Grid, body: list[Cells], start: int, stop: int) -> None:
+def _check_ragged(grid: CellGrid, body: list[Cells], start: int, stop: int) -> None:
     """A row may have or lack a trailing separator. Any other difference could shift its cells."""
     ragged = {place: cells for place, cells in grid.ragged.items() if start <= place < stop}
     if not ragged:
@@ -190,7 +191,7 @@ def _used(body: list[Cells]) -> int:
     return next((n for n in range(len(body), 0, -1) if not blank(body[n - 1]).all()), 0)
 
 
-def _names(grid: Grid, places: tuple[int, ...], body: list[Cells]) -> list[str]:
+def _names(grid: CellGrid, places: tuple[int, ...], body: list[Cells]) -> list[str]:
     if len(places) > 1:
         return join_names(*([tidy(column[p].as_py()) for column in grid.columns] for p in places))
     header = places[0]
@@ -203,7 +204,7 @@ def _names(grid: Grid, places: tuple[int, ...], body: list[Cells]) -> list[str]:
     return (names + [""] * width)[:width]
 
 
-def _ragged_error(grid: Grid, place: int) -> InputError:
+def _ragged_error(grid: CellGrid, place: int) -> InputError:
     return InputError(
         f"Row {grid.row_numbers[place]} of {grid.name} has {len(grid.ragged[place])} cells where "
         f"most rows have {len(grid.columns)}. Look there for a lost cell, or for text that holds "

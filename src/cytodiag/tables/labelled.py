@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pyreadstat
 
-from cytodiag.errors import InputError, listing
+from cytodiag.errors import InputError
+from cytodiag.phrases import listing
 from cytodiag.tables.cells import cell_text, key, tidy
 from cytodiag.tables.frames import from_frame
 from cytodiag.tables.limits import check_shape

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from cytodiag.errors import InputError, listing
+from cytodiag.errors import InputError
+from cytodiag.phrases import listing
 
 
 @dataclass(frozen=True)

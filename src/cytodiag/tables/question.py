@@ -1,11 +1,12 @@
-"""The errors for input that is sound but can be read in more than one way."""
+"""Asking the user about input that is sound but can be read in more than one way."""
 
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from cytodiag.counts import counted
-from cytodiag.errors import InputError
+from cytodiag.errors import InputError, unknown
+from cytodiag.phrases import counted, listing
+from cytodiag.tables.cells import fold
 
 
 class Question(InputError):
@@ -64,3 +65,18 @@ def leave_out(column: str) -> Answer:
 
 def keep(column: str, action: str) -> Answer:
     return Answer(action, {"keep": column})
+
+
+def choose_part(name: str, kind: str, titles: list[str], wanted: str | None) -> str:
+    """The one that --sheet names or numbers, or else the only one."""
+    if wanted:
+        choices = {str(n): t for n, t in enumerate(titles, 1)} | {fold(t): t for t in titles}
+        if wanted not in titles and fold(wanted) not in choices:
+            raise unknown(kind, wanted, titles)
+        return wanted if wanted in titles else choices[fold(wanted)]
+    if len(titles) > 1:
+        message = (
+            f"{name} has several {kind}s. Choose one with --sheet: {listing(map(repr, titles))}."
+        )
+        raise Question(message, "sheet", titles)
+    return titles[0]

@@ -12,7 +12,7 @@ from cytodiag.tables.decoding import to_utf8
 from cytodiag.tables.delimited import read_delimited
 from cytodiag.tables.foreign import refuse_foreign
 from cytodiag.tables.geo import is_series_matrix, plain_matrix
-from cytodiag.tables.grid import Grid, to_table
+from cytodiag.tables.grid import CellGrid, to_table
 from cytodiag.tables.limits import MOST, check_size
 from cytodiag.tables.options import FileOptions
 from cytodiag.tables.table import Table
@@ -41,7 +41,7 @@ def read_table(path: Path, options: FileOptions, expected: Collection[str] = ())
     )
 
 
-def _read(name: str, raw: bytes, options: FileOptions) -> Table | Grid:
+def _read(name: str, raw: bytes, options: FileOptions) -> Table | CellGrid:
     if raw.startswith(_WORKBOOK):
         from cytodiag.tables.workbook import read_workbook
 
@@ -71,7 +71,7 @@ def _kind(raw: bytes, starts: dict[str, bytes]) -> str | None:
 
 def _read_text(
     name: str, text: bytes, options: FileOptions, notes: tuple[str, ...]
-) -> Table | Grid:
+) -> Table | CellGrid:
     if is_arff(text):
         return read_arff(name, text, notes)
     if is_series_matrix(text):

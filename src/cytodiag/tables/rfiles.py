@@ -11,7 +11,7 @@ import rdata
 from cytodiag.errors import InputError
 from cytodiag.tables.frames import from_frame
 from cytodiag.tables.options import FileOptions
-from cytodiag.tables.parts import choose_part
+from cytodiag.tables.question import choose_part
 from cytodiag.tables.table import Table
 
 

@@ -12,7 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cytodiag.arrays import Bools, Floats, Ints
-from cytodiag.errors import InputError, listing, unknown
+from cytodiag.errors import InputError, unknown
+from cytodiag.phrases import listing
 from cytodiag.tables.cells import NO_TEXT, Cells, clean, fold, key, natural_order, numeral, tidy
 from cytodiag.tables.numbers import NOTATIONS, Notation, parse_numbers, read_limit
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from cytodiag.errors import InputError
 from cytodiag.tables.cells import MISSING, Cells, fold, numeral, tidy
-from cytodiag.tables.grid import Grid, blank, to_table
+from cytodiag.tables.grid import CellGrid, blank, to_table
 from cytodiag.tables.header import count_comments
 from cytodiag.tables.limits import MOST, check_shape
 from cytodiag.tables.options import FileOptions
@@ -38,7 +38,7 @@ def check_upright(table: Table, expected: Collection[str]) -> None:
         raise InputError(f"{table.name} has the model's columns as its rows. Use --transpose.")
 
 
-def transpose_grid(grid: Grid, options: FileOptions) -> Table:
+def transpose_grid(grid: CellGrid, options: FileOptions) -> Table:
     """A row of words among numbers is a variable here, so only titles and notes are skipped."""
     first = options.header if options.header not in (None, "none", "0") else _first_row(grid)
     table = to_table(grid, replace(options, header=first))
@@ -49,7 +49,7 @@ def transpose_table(table: Table) -> Table:
     return _turned(table, table.names if table.named else None)
 
 
-def _first_row(grid: Grid) -> str:
+def _first_row(grid: CellGrid) -> str:
     """The number of the first row that is no comment or title."""
     start = count_comments(grid.columns[0])
     top = grid.rows(start, start + 100)

@@ -15,15 +15,15 @@ from cytodiag.tables import ods, xlsx
 from cytodiag.tables.archives import ZIP
 from cytodiag.tables.cells import cell_text
 from cytodiag.tables.foreign import no_workbook
-from cytodiag.tables.grid import Grid
+from cytodiag.tables.grid import CellGrid
 from cytodiag.tables.limits import check_size
-from cytodiag.tables.parts import choose_part
+from cytodiag.tables.question import choose_part
 from cytodiag.tables.sheets import Place, percent_text
 
-Rows = list[list[Any]]
+SheetRows = list[list[Any]]
 
 
-def read_workbook(name: str, raw: bytes, wanted: str | None) -> Grid:
+def read_workbook(name: str, raw: bytes, wanted: str | None) -> CellGrid:
     try:
         book = _Book(name, raw)
         titles = [choose_part(name, "sheet", book.titles, wanted)] if wanted else book.visible()
@@ -39,7 +39,7 @@ def read_workbook(name: str, raw: bytes, wanted: str | None) -> Grid:
     text = lru_cache(maxsize=1 << 16, typed=True)(cell_text)  # most values come again
     columns = [pa.chunked_array([list(map(text, c))]) for c in zip(*rows, strict=True)]
     notes = (f"The table is on sheet {title!r}, the fullest (--sheet).",) if len(sheets) > 1 else ()
-    return Grid(name, columns, np.arange(len(rows)) + 1, notes)
+    return CellGrid(name, columns, np.arange(len(rows)) + 1, notes)
 
 
 class _Book:
@@ -67,7 +67,7 @@ class _Book:
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
 
-    def sheet(self, title: str) -> tuple[Rows, list[tuple[Place, Place]]]:
+    def sheet(self, title: str) -> tuple[SheetRows, list[tuple[Place, Place]]]:
         """Its rows and its merged ranges, which calamine cannot list for an ods file."""
         if self.xlsx:
             xlsx.check_sheet(self.name, self.xlsx, title)
@@ -86,21 +86,21 @@ class _Book:
         return xls.percent_cells(self.raw, title)
 
 
-def _write_percentages(rows: Rows, places: Iterable[Place]) -> None:
+def _write_percentages(rows: SheetRows, places: Iterable[Place]) -> None:
     for row, column in places:
         cells = rows[row] if row < len(rows) else []  # a formula may have no value saved
         if column < len(cells) and type(cells[column]) in (int, float):
             cells[column] = percent_text(cells[column])
 
 
-def _fill_merges(rows: Rows, merges: list[tuple[Place, Place]]) -> None:
+def _fill_merges(rows: SheetRows, merges: list[tuple[Place, Place]]) -> None:
     """A cell merged down several rows, such as a patient's ID, is the value of each."""
     for (top, left), (bottom, _) in merges:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
 
 
-def _data_sheet(name: str, sheets: dict[str, Rows]) -> str:
+def _data_sheet(name: str, sheets: dict[str, SheetRows]) -> str:
     """The fullest sheet, unless another is of like size or has the same first row."""
     sizes = {t: sum(len(row) - row.count("") for row in rows) for t, rows in sheets.items()}
     if not any(sizes.values()):

@@ -15,8 +15,8 @@ from cytodiag.families import FAMILIES
 from cytodiag.study.lineup import MODELS
 from cytodiag.web import score_routes, study_routes
 from cytodiag.web.guard import MOST_UPLOAD_BYTES, Guard
-from cytodiag.web.holdings import Held, Holdings
 from cytodiag.web.problems import Problem, answer_errors
+from cytodiag.web.storage import CurrentStorage, Storage
 
 STATIC = Path(__file__).with_name("static")
 REPORT_STYLE = Path(cytodiag.__file__).with_name("report") / "templates" / "report.css"
@@ -36,7 +36,7 @@ def create_app(model: TrainedModel | None, host: str, token: str | None) -> Fast
         # An environment variable could otherwise send records of requests off the machine.
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
-    app.state.holdings = Holdings(model)
+    app.state.storage = Storage(model)
     for router in (score_routes.router, study_routes.router, pages):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=STATIC))
@@ -50,7 +50,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     try:
         yield
     finally:
-        app.state.holdings.runner.close()
+        app.state.storage.runner.close()
 
 
 @pages.get("/")
@@ -69,10 +69,10 @@ def docs() -> RedirectResponse:
 
 
 @pages.get("/setup.json")
-def setup(held: Held) -> dict[str, Any]:
+def setup(storage: CurrentStorage) -> dict[str, Any]:
     """What the page must know before its first step."""
     return {
-        "has_model": held.default_model is not None,
+        "has_model": storage.default_model is not None,
         "models": [name for name in MODELS if name != "baseline"],
         "hold_rows": [name for name, family in FAMILIES.items() if family.holds_rows],
         "most_bytes": MOST_UPLOAD_BYTES,

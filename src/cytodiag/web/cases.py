@@ -11,18 +11,19 @@ from cytodiag.data.cases import load_cases
 from cytodiag.data.dataset import Cases, Feature, Schema
 from cytodiag.data.options import DataOptions
 from cytodiag.data.pairs import split_pairs
-from cytodiag.errors import InputError, listing
+from cytodiag.errors import InputError
 from cytodiag.model.model import Model
 from cytodiag.model.predictions import case_contributions, prediction_table
+from cytodiag.phrases import listing
 from cytodiag.tables.frames import from_python
 from cytodiag.tables.question import Question
 from cytodiag.web.uploads import Upload
 
-Record = dict[str, Any]
+Case = dict[str, Any]
 SEPARATORS = {"\t": "tab", ";": ";", ",": ","}  # the first that the text holds is its own
 
 
-def read_records(records: list[Record], model: Model, keep: Sequence[str] = ()) -> Cases:
+def read_records(records: list[Case], model: Model, keep: Sequence[str] = ()) -> Cases:
     """Stricter than a file's reading: a program that omits a field or sends text has a fault."""
     schema = model.schema
     names = dict.fromkeys(name for record in records for name in record)
@@ -43,7 +44,7 @@ def read_records(records: list[Record], model: Model, keep: Sequence[str] = ()) 
     return cases
 
 
-def _check_fields(record: Record, names: dict[str, None], case: str) -> None:
+def _check_fields(record: Case, names: dict[str, None], case: str) -> None:
     if len(record) < len(names):
         raise _lacks(case, [name for name in names if name not in record])
     for name, value in record.items():
@@ -60,7 +61,7 @@ def _lacks(case: str, names: list[str]) -> Question:
     return Question(message, names[0])
 
 
-def scores(model: Model, cases: Cases, prevalence: float | None, explain: bool) -> list[Record]:
+def scores(model: Model, cases: Cases, prevalence: float | None, explain: bool) -> list[Case]:
     """The lines of `cytodiag predict`, under keys that are the same for every model."""
     table = prediction_table(model, cases, prevalence, explain=False)
     risks, decisions, uncertain, flags = (table[name].tolist() for name in table.columns[-4:])

@@ -27,13 +27,13 @@ FAULT = "The study stopped on a fault in cytodiag. The server's terminal shows w
 NO_MEMORY = "The study ran out of memory. Allow the server more, or use fewer rows or columns."
 DIED = "The study's process ended unexpectedly, perhaps for lack of memory."
 
-State = Literal["waiting", "running", "done", "failed", "cancelled"]
+JobState = Literal["waiting", "running", "done", "failed", "cancelled"]
 Work = Callable[[Progress], Any]  # must pickle, and so must what it returns
 
 
 @dataclass
 class Job:
-    state: State = "waiting"
+    state: JobState = "waiting"
     done: int = 0
     total: int = 0
     error: str | None = None

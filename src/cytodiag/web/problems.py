@@ -14,22 +14,22 @@ from cytodiag.errors import InputError
 from cytodiag.tables.question import Doubt, Doubts, Question
 
 
-class Choice(BaseModel):
+class AnswerBody(BaseModel):
     action: str
     options: dict[str, str] = Field(description="The settings to add.")
 
 
-class Decision(BaseModel):
+class DoubtBody(BaseModel):
     column: str
     problem: str
-    answers: list[Choice] = Field(description="The cautious one comes first.")
+    answers: list[AnswerBody] = Field(description="The cautious one comes first.")
 
 
 class Problem(BaseModel):
     detail: str
     field: str | None = Field(description="The option or feature at fault, where there is one.")
     candidates: list[str] = Field(description="Values of `field` that would settle it.")
-    doubts: list[Decision] = Field(description="The columns that each need a decision, if any do.")
+    doubts: list[DoubtBody] = Field(description="The columns that each need a decision, if any do.")
 
 
 def json_response(content: Any, status: int = 200) -> Response:

@@ -11,9 +11,9 @@ from cytodiag.data.options import DataOptions
 from cytodiag.report.spreadsheet import csv_bytes
 from cytodiag.tables.question import Question
 from cytodiag.web.bodies import FileSettings
-from cytodiag.web.cases import Record, read_pasted, read_records, scores
-from cytodiag.web.holdings import ChosenModel, Held
+from cytodiag.web.cases import Case, read_pasted, read_records, scores
 from cytodiag.web.problems import json_response
+from cytodiag.web.storage import ChosenModel, CurrentStorage
 from cytodiag.web.uploads import Upload, download
 from cytodiag.web.wording import model_wording
 
@@ -46,7 +46,7 @@ class TableForm(FileSettings):
 
 @router.post("/predict", response_model=Score)
 def predict(
-    model: ChosenModel, case: Record, explain: Explain = False, prevalence: Prevalence = None
+    model: ChosenModel, case: Case, explain: Explain = False, prevalence: Prevalence = None
 ) -> Response:
     """Score one case: an object with a value for each feature, or null where it is not known."""
     cases = read_records([case], model.model)
@@ -56,7 +56,7 @@ def predict(
 @router.post("/predict/batch", response_model=list[Score])
 def predict_batch(
     model: ChosenModel,
-    records: Annotated[list[Record], Body(min_length=1, max_length=MOST_CASES)],
+    records: Annotated[list[Case], Body(min_length=1, max_length=MOST_CASES)],
     explain: Explain = False,
     prevalence: Prevalence = None,
     keep: Annotated[tuple[str, ...], Query(description=ANY_SCALE)] = (),
@@ -112,9 +112,9 @@ def paste(
 
 
 @router.post("/models", status_code=201)
-def upload_model(held: Held, file: UploadFile) -> dict[str, str]:
+def upload_model(storage: CurrentStorage, file: UploadFile) -> dict[str, str]:
     """Hold a model file and give its id."""
-    return {"id": held.models.put(load(file.file.read()))}
+    return {"id": storage.models.put(load(file.file.read()))}
 
 
 def _check_explainable(cases: int, explain: bool) -> None:
