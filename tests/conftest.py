@@ -8,7 +8,8 @@ from scipy.special import expit, logit
 from cytodiag.data.dataset import Dataset, Feature, Schema
 from cytodiag.fitting.folds import Fold
 from cytodiag.model.profile import profile_of
-from cytodiag.study.record import Choice, Design, HeldOut, Study
+from cytodiag.options import Design
+from cytodiag.study.record import Choice, HeldOut, Study
 from cytodiag.study.validation import Validation
 
 

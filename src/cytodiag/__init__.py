@@ -9,14 +9,14 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `cytodiag --help` imports no numerical library.
 _HOMES = {
-    "compare": "api.comparing",
+    "compare": "api.studies",
     "inspect": "api.inspecting",
     "load": "api.predicting",
     "reproduce": "api.reproducing",
     "sweep": "api.sweeping",
-    "train": "api.training",
+    "train": "api.studies",
     "predict": "api.predicting",
-    "validate": "api.validating",
+    "validate": "api.studies",
 }
 
 __all__ = ["InputError", *_HOMES]

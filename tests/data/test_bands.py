@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 import cytodiag
 from cytodiag.data.bands import midpoints
 from cytodiag.data.loading import load_dataset
-from cytodiag.data.options import DataOptions
+from cytodiag.options import DataOptions
 
 MIDDLES = {"<40": 35, "40-50": 45, "50-60": 55, "60-70": 65, "70+": 75}
 

@@ -5,8 +5,8 @@ import pytest
 
 from cytodiag.data.cases import load_cases, load_cohort
 from cytodiag.data.loading import load_dataset
-from cytodiag.data.options import DataOptions
 from cytodiag.errors import InputError
+from cytodiag.options import DataOptions
 
 NAN = np.nan
 

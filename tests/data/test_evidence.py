@@ -8,7 +8,7 @@ from scipy.stats import binom
 from cytodiag.data.builtin import builtin_frame
 from cytodiag.data.leaks import _at_most
 from cytodiag.data.loading import load_dataset
-from cytodiag.data.options import DataOptions
+from cytodiag.options import DataOptions
 from cytodiag.tables.question import Doubts
 
 N = np.arange(120)

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 
 import cytodiag
 from cytodiag.api.inspecting import list_columns
-from cytodiag.cli.inspect_command import command
+from cytodiag.cli.commands import inspect as command
 
 
 def test_every_column_has_a_role_a_type_and_a_missing_share(frame):

@@ -9,8 +9,8 @@ from sklearn.datasets import load_breast_cancer
 
 from cytodiag.data.builtin import builtin_frame
 from cytodiag.data.loading import load_dataset
-from cytodiag.data.options import DataOptions
 from cytodiag.errors import InputError
+from cytodiag.options import DataOptions
 from cytodiag.tables.question import Question
 
 FEATURES = ["age", "size", "smoker"]
@@ -314,7 +314,6 @@ def test_folds_subgroups_and_reference(frame):
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [
-        (lambda f: f, {"taget": "x"}, "no option 'taget'. Did you mean 'target'"),
         (lambda f: f, {"ignore": "sise"}, "no column 'sise'. Did you mean 'size'"),
         (lambda f: f, {"missing": "sise=0"}, "no column 'sise'"),
         (lambda f: f, {"positive": "X"}, "no value 'X'"),

@@ -12,8 +12,8 @@ import cytodiag
 from cytodiag import InputError
 from cytodiag.data.cases import load_cases
 from cytodiag.data.loading import load_dataset
-from cytodiag.data.options import DataOptions
 from cytodiag.model.profile import rounded_outward
+from cytodiag.options import DataOptions
 from cytodiag.tables.numbers import NOTATIONS, read_limit
 
 N = np.arange(120)

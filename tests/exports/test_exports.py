@@ -17,7 +17,7 @@ import cytodiag
 from cytodiag import InputError
 from cytodiag.cli import app
 from cytodiag.data.loading import load_dataset
-from cytodiag.data.options import DataOptions
+from cytodiag.options import DataOptions
 from cytodiag.tables.question import Doubts
 
 FILES = Path(__file__).parent / "files"

@@ -11,7 +11,7 @@ import cytodiag
 from cytodiag.data.loading import load_dataset
 from cytodiag.families import FAMILIES
 from cytodiag.fitting.search import search_of
-from cytodiag.study.record import Design
+from cytodiag.options import Design
 from cytodiag.study.splitting import outer_folds
 from cytodiag.study.units import run_unit
 

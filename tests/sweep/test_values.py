@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cytodiag.errors import InputError
-from cytodiag.study.sweep_values import values_of
+from cytodiag.sweeps.values import values_of
 
 
 @pytest.mark.parametrize(

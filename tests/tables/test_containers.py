@@ -21,8 +21,8 @@ import pyreadstat
 import pytest
 
 from cytodiag.errors import InputError
+from cytodiag.options import FileOptions
 from cytodiag.tables import limits
-from cytodiag.tables.options import FileOptions
 from cytodiag.tables.question import Question
 from cytodiag.tables.reading import read_table
 

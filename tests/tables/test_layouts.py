@@ -3,12 +3,12 @@ import gzip
 import numpy as np
 import pandas as pd
 import pytest
+from cytodiag.api.provenance import command_line
 
 import cytodiag
-from cytodiag.api.provenance import command_line
-from cytodiag.data.options import DataOptions
 from cytodiag.data.sources import open_table
 from cytodiag.errors import InputError
+from cytodiag.options import DataOptions
 
 AGES = [40 + 7 * n % 31 for n in range(30)]
 BODY = [f"P{n},{age},{'MF'[n % 2]},{['yes', 'no'][n % 3 > 0]}" for n, age in enumerate(AGES)]

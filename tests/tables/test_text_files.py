@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from cytodiag.errors import InputError
+from cytodiag.options import FileOptions
 from cytodiag.tables import limits
-from cytodiag.tables.options import FileOptions
 from cytodiag.tables.reading import read_table
 
 NAN = np.nan

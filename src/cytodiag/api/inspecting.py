@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from cytodiag.api.calling import takes
 from cytodiag.api.views import View
 from cytodiag.data.loading import load_dataset
-from cytodiag.data.options import DataOptions
 from cytodiag.data.sources import open_labelled, open_table
+from cytodiag.options import DataOptions
 from cytodiag.report.inspection import inspection_text
 from cytodiag.summary.cohort import describe_table
 from cytodiag.tables.table import MOST_CLASSES
@@ -27,11 +28,25 @@ class Inspection(View):
         return inspection_text(self.summary)
 
 
+@takes("inspect")
 def inspect(data: Any, y: Any = None, **options: Any) -> Inspection:
-    """Show how `data` is read and what a study would use. The options are those of `compare`.
+    """Show how a table is read and what a study would use.
 
-    Where the table can be read in several ways, the error is a `cytodiag.tables.question.Question`,
-    which names the option that settles it and the values to choose from.
+    Parameters
+    ----------
+    {data}
+    {options}
+
+    Returns
+    -------
+    Inspection
+        Print it for the overview. `columns` is a DataFrame, and `summary` the JSON.
+
+    Raises
+    ------
+    cytodiag.tables.question.Question
+        Where the table can be read in several ways. It names the option that settles it and the
+        values to choose from.
     """
     table, settled = open_labelled(data, y, DataOptions.of(**options))
     return Inspection(describe_table(table, load_dataset(table, options=settled)))

@@ -7,47 +7,71 @@ from typing import Any
 
 import pandas as pd
 
+from cytodiag.api.calling import takes
 from cytodiag.api.views import View
 from cytodiag.data.cases import load_cases
 from cytodiag.data.dataset import Cases
-from cytodiag.data.options import DataOptions
 from cytodiag.errors import InputError
 from cytodiag.files import write_file
 from cytodiag.model.file import model_bytes, read_model
 from cytodiag.model.model import Model
 from cytodiag.model.predictions import case_contributions, prediction_table
+from cytodiag.options import DataOptions, Scoring
 from cytodiag.summary.model import describe_model
 
 Source = str | os.PathLike[str] | bytes
 
 
 class TrainedModel(View):
+    """What `train` and `load` return. Print it for its rule and its measured performance."""
+
     def __init__(self, model: Model) -> None:
         self.model, self.summary = model, describe_model(model)
 
-    def predict(
-        self, data: Any, *, prevalence: float | None = None, explain: bool = False, **options: Any
-    ) -> pd.DataFrame:
-        """One line for each row of a file, a DataFrame, an array, a dict or a list of dicts.
+    @takes("predict")
+    def predict(self, data: Any, **options: Any) -> pd.DataFrame:
+        """Score new cases.
 
-        `prevalence` adjusts the probabilities and leaves the decisions as they are. The table has a
-        DataFrame's own index, and its `attrs["assumptions"]` say what was assumed about a file.
+        Parameters
+        ----------
+        {cases}
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            Each case's risk, decision and flags, under a DataFrame's own index. Its
+            `attrs["assumptions"]` say what was assumed about a file.
         """
         cases = self._cases(data, options)
-        table = prediction_table(self.model, cases, prevalence, explain)
+        table = prediction_table(self.model, cases, Scoring.of(**options))
         table.attrs["assumptions"] = cases.assumptions
         return _indexed_like(data, table, options)
 
+    @takes("predict", without=Scoring.declared())
     def explain(self, data: Any, **options: Any) -> pd.DataFrame:
-        """What each feature adds to each row's log odds, compared with imputing it."""
+        """What each feature adds to each case's log odds, compared with imputing it.
+
+        Parameters
+        ----------
+        {cases}
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A column for each feature.
+        """
         cases = self._cases(data, options)
         parts = case_contributions(self.model, cases, self.model.judge(cases))
         return _indexed_like(data, pd.DataFrame(parts, columns=self.model.schema.names), options)
 
     def to_bytes(self) -> bytes:
+        """The content of its file."""
         return model_bytes(self.model)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write its file, in one step."""
         write_file(path, self.to_bytes())
 
     def _cases(self, data: Any, options: dict[str, Any]) -> Cases:
@@ -69,7 +93,17 @@ def _indexed_like(data: Any, table: pd.DataFrame, options: dict[str, Any]) -> pd
 
 
 def load(source: Source | TrainedModel) -> TrainedModel:
-    """Open a model file, given its path or its bytes. This runs no code from the file."""
+    """Open a model file. This runs no code from the file.
+
+    Parameters
+    ----------
+    source : path or bytes
+        What `save` or `to_bytes` gave, in this release or any earlier one.
+
+    Returns
+    -------
+    TrainedModel
+    """
     if isinstance(source, TrainedModel):
         return source
     if isinstance(source, bytes):
@@ -81,6 +115,19 @@ def load(source: Source | TrainedModel) -> TrainedModel:
         raise InputError(f"Cannot open the model {source}: {error.strerror}.") from error
 
 
+@takes("predict")
 def predict(model: Source | TrainedModel, data: Any, **options: Any) -> pd.DataFrame:
-    """`load(model).predict(data, **options)`."""
+    """Score new cases with a saved model.
+
+    Parameters
+    ----------
+    {model}
+    {cases}
+    {options}
+
+    Returns
+    -------
+    DataFrame
+        Each case's risk, decision and flags, under a DataFrame's own index.
+    """
     return load(model).predict(data, **options)

@@ -1,15 +1,16 @@
 """`cytodiag.reproduce`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from cytodiag.api.calling import takes
 from cytodiag.api.views import Exhibits
 from cytodiag.errors import unknown
+from cytodiag.options import Design, Resources
 from cytodiag.papers import anvesh_report, gad_report
 from cytodiag.papers.rerun import Rerun
-from cytodiag.study.nested import Progress
-from cytodiag.study.record import Design
+from cytodiag.study.runner import Progress
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -58,19 +59,28 @@ class Reproduction(Exhibits):
             return self.rerun.draw()
 
 
-def reproduce(
-    paper: str,
-    *,
-    seed: int = Design.seed,
-    jobs: int | None = None,
-    progress: Progress | None = None,
-) -> Reproduction:
-    """Rerun "anvesh" or "gad".
+@takes("reproduce")
+def reproduce(paper: str, *, progress: Progress | None = None, **options: Any) -> Reproduction:
+    """Rerun a paper beside its published figures.
 
+    Parameters
+    ----------
+    paper : {"anvesh", "gad"}
+        Anvesh's thesis, or Gad's SVM-Kmeans.
+    {progress}
+    {options}
+
+    Returns
+    -------
+    Reproduction
+        Print it for the tables and verdicts. It has `tables`, `figures`, `claims` and `save`.
+
+    Examples
+    --------
     >>> list(reproduce("anvesh").tables)
     ['7.1', '7.1-to-7.4-curves', 'cross-validated', 'claims']
     """
-    name, seed = str(paper).lower(), Design.of({"seed": seed}).seed
+    name, seed = str(paper).lower(), Design.of(**options).seed
     if name not in PAPERS:
         raise unknown("paper", paper, PAPERS)
-    return Reproduction(name, seed, PAPERS[name](seed, jobs, progress))
+    return Reproduction(name, seed, PAPERS[name](seed, Resources.of(**options), progress))

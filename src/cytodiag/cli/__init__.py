@@ -1,4 +1,4 @@
-"""The command line. Commands import the API inside their bodies, so that --help is instant."""
+"""The command line."""
 
 import atexit
 import gc
@@ -11,19 +11,10 @@ from typing import Any, NoReturn
 import click
 
 from cytodiag import __version__
-from cytodiag.cli import (
-    compare_command,
-    console,
-    inspect_command,
-    predict_command,
-    reproduce_command,
-    serve_command,
-    sweep_command,
-    train_command,
-    validate_command,
-)
+from cytodiag.cli import commands, console
 from cytodiag.errors import InputError
 from cytodiag.memory import MB, out_of_memory, require_room, reserve_less
+from cytodiag.options import COMMANDS
 
 OUT_OF_MEMORY = "Out of memory. Allow more, or use fewer --jobs, rows or columns."
 
@@ -43,19 +34,11 @@ def _with_room(size: int, command: Callable[..., None], /, **options: Any) -> No
     command(**options)
 
 
-for module in (
-    compare_command,
-    inspect_command,
-    sweep_command,
-    reproduce_command,
-    train_command,
-    predict_command,
-    validate_command,
-    serve_command,
-):
-    libraries = (400 if module is inspect_command else 750) * MB  # inspect loads no Numba
-    module.command.callback = partial(_with_room, libraries, module.command.callback)
-    app.add_command(module.command)
+for name in (*COMMANDS, "serve"):
+    command = getattr(commands, name)
+    libraries = (400 if name == "inspect" else 750) * MB  # inspect loads no Numba
+    command.callback = partial(_with_room, libraries, command.callback)
+    app.add_command(command)
 
 
 def main() -> None:

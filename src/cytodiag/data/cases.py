@@ -14,7 +14,6 @@ from cytodiag.data.features import named_columns
 from cytodiag.data.identifiers import find_identifiers, named_as
 from cytodiag.data.missing import declare_missing, means_unknown, without_unknowns
 from cytodiag.data.notes import Notes
-from cytodiag.data.options import DEFAULTS, DataOptions
 from cytodiag.data.outcome import match_outcome, read_outcome, target_question
 from cytodiag.data.pairs import split_pairs
 from cytodiag.data.partitions import read_subgroups
@@ -23,19 +22,16 @@ from cytodiag.data.scales import Ranges, check_scales, percent_factor
 from cytodiag.data.sites import marks_sites
 from cytodiag.data.sources import open_labelled, open_table
 from cytodiag.errors import InputError
+from cytodiag.options import DEFAULTS, DataOptions
 from cytodiag.phrases import listing
 from cytodiag.tables.cells import key
 from cytodiag.tables.table import Column, Table
-
-_ABOUT_OUTCOMES = ("target", "positive", "group", "group_pattern", "by")
-_ABOUT_STUDIES = ("fold_column", "reference")
 
 
 def load_cases(
     data: Any, schema: Schema, options: DataOptions = DEFAULTS, ranges: Ranges | None = None
 ) -> Cases:
     """One case for each row of a file, a DataFrame, an array, a dict or a list of dicts."""
-    options.refuse("predict", *_ABOUT_OUTCOMES, *_ABOUT_STUDIES, "ignore", "categorical", "numeric")
     if isinstance(data, np.ndarray | list | tuple) and _is_one_row(data):
         data = [data]
     table = _name_by_position(open_table(data, options, schema.columns), schema)
@@ -52,7 +48,6 @@ def load_cohort(
     data: Any, y: Any, schema: Schema, options: DataOptions = DEFAULTS, ranges: Ranges | None = None
 ) -> Dataset:
     """Labelled rows in a model's features, to measure the model on."""
-    options.refuse("validate", *_ABOUT_STUDIES)
     table, options = open_labelled(data, y, options, schema.columns)
     target = options.target or schema.target
     table = _name_by_position(table, schema, target)

@@ -13,13 +13,12 @@ from cytodiag.data.endpoints import TIME, is_follow_up
 from cytodiag.data.kinds import Kind, kind_of
 from cytodiag.data.missing import without_codes, without_unknowns
 from cytodiag.data.notes import Notes
-from cytodiag.data.options import split_names
 from cytodiag.data.order import in_order
 from cytodiag.data.outcome import FEWEST_NAMED, is_plain_pair
 from cytodiag.data.sites import marks_splits
 from cytodiag.errors import InputError
 from cytodiag.phrases import counted, listing
-from cytodiag.tables.cells import key
+from cytodiag.tables.cells import key, split_names
 from cytodiag.tables.numbers import TWO_READINGS
 from cytodiag.tables.question import Answer, leave_out
 from cytodiag.tables.table import Column, Table

@@ -15,7 +15,6 @@ from cytodiag.data.identifiers import Names, find_identifiers, is_serial
 from cytodiag.data.kinds import Kind, kind_of
 from cytodiag.data.missing import declare_missing
 from cytodiag.data.notes import Notes
-from cytodiag.data.options import DEFAULTS, DataOptions, split_names
 from cytodiag.data.outcome import Outcome, find_target, read_outcome
 from cytodiag.data.pairs import holds_pairs, split_pairs
 from cytodiag.data.partitions import read_sites, read_subgroups
@@ -23,6 +22,8 @@ from cytodiag.data.patients import PatientFinder
 from cytodiag.data.sites import marks_sites
 from cytodiag.data.sources import open_labelled
 from cytodiag.errors import InputError
+from cytodiag.options import DEFAULTS, DataOptions
+from cytodiag.tables.cells import split_names
 from cytodiag.tables.question import leave_out
 from cytodiag.tables.table import Table
 

@@ -11,10 +11,9 @@ from cytodiag.arrays import Bools, Ints
 from cytodiag.data.dataset import Schema
 from cytodiag.data.missing import means_unknown
 from cytodiag.data.notes import Notes
-from cytodiag.data.options import split_names
 from cytodiag.errors import InputError
 from cytodiag.phrases import counted, listing
-from cytodiag.tables.cells import key, numeral, words
+from cytodiag.tables.cells import key, numeral, split_names, words
 from cytodiag.tables.question import Question
 from cytodiag.tables.table import MOST_CLASSES, Column, Levels, Table
 from cytodiag.tables.transposing import transpose_hint

@@ -14,8 +14,8 @@ from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.identifiers import Names, comes_in_blocks, could_identify, is_serial, was_rounded
 from cytodiag.data.likeness import MOST_ROWS, Likeness, RankedRows, join_copies
 from cytodiag.data.notes import Notes
-from cytodiag.data.options import DataOptions
 from cytodiag.errors import InputError
+from cytodiag.options import DataOptions
 from cytodiag.phrases import counted
 from cytodiag.tables.question import Answer, Question, keep
 from cytodiag.tables.table import Column, Table

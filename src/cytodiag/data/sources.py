@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from cytodiag.data.builtin import NAMES, builtin_frame, name_uci_columns
-from cytodiag.data.options import DataOptions
 from cytodiag.errors import InputError, unknown
+from cytodiag.options import DataOptions
 from cytodiag.phrases import listing
 from cytodiag.tables.frames import from_frame, from_python, series_column
 from cytodiag.tables.reading import read_table

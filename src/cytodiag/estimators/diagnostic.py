@@ -19,11 +19,11 @@ from cytodiag.fitting.folds import class_patients
 from cytodiag.model.model import Model
 from cytodiag.model.predictions import prediction_table
 from cytodiag.model.profile import profile_of
+from cytodiag.options import Design, ModelOptions, Resources, Scoring
 from cytodiag.phrases import counted
-from cytodiag.study.lineup import Config, make_lineup, one_model
-from cytodiag.study.nested import Runner
-from cytodiag.study.record import Design
-from cytodiag.study.workers import workers
+from cytodiag.study.lineup import Config, one_model
+from cytodiag.study.nested import NestedValidation
+from cytodiag.study.runner import running
 from cytodiag.tables.frames import series_column
 from cytodiag.tables.question import Question
 
@@ -65,12 +65,13 @@ class DiagnosticClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`groups` names each row's patient, whose rows then stay within one inner fold."""
-        design = Design.of(self.get_params() | {"seed": seed_from(self.random_state)})
-        name = one_model(self.model)
-        lineup = make_lineup(name, self.config, self.features, self.allow_patient_rows)
+        options = self.get_params() | {"seed": seed_from(self.random_state)}
+        design, (name, lineup) = Design.of(**options), one_model(ModelOptions.of(**options))
         dataset = self._dataset(X, y, groups)
-        with workers(dataset, 1 if self.n_jobs is None else self.n_jobs) as pool:
-            classifier = Runner(dataset, design, pool).final_classifier(lineup, name)
+        with running(
+            dataset, Resources.of(jobs=1 if self.n_jobs is None else self.n_jobs)
+        ) as runner:
+            classifier = NestedValidation(runner, design).final_classifier(lineup, name)
         prevalence = float(dataset.y.mean())
         self.model_ = Model(name, dataset.schema, classifier, profile_of(dataset), prevalence, {})
         self.threshold_ = classifier.threshold
@@ -93,7 +94,9 @@ class DiagnosticClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
     ) -> pd.DataFrame:
         """The table of `cytodiag predict`: risk, decision, `uncertain` and `flags`."""
         cases = self._read_cases(X)
-        table = prediction_table(self.model_, cases, prevalence, explain)
+        table = prediction_table(
+            self.model_, cases, Scoring.of(prevalence=prevalence, explain=explain)
+        )
         return table.set_axis(X.index) if isinstance(X, pd.DataFrame) else table
 
     def __sklearn_is_fitted__(self) -> bool:

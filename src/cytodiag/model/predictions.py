@@ -6,17 +6,15 @@ from scipy.special import expit
 
 from cytodiag.arrays import Floats
 from cytodiag.data.dataset import Cases, Feature
-from cytodiag.errors import InputError
 from cytodiag.model.explaining import contributions
 from cytodiag.model.model import Model, Verdicts
+from cytodiag.options import Scoring
 
 MAIN_FEATURES = 3  # named in a case's explanation
 
 
-def prediction_table(
-    model: Model, cases: Cases, prevalence: float | None, explain: bool
-) -> pd.DataFrame:
-    schema, shift = model.schema, prevalence_shift(model, prevalence)
+def prediction_table(model: Model, cases: Cases, scoring: Scoring) -> pd.DataFrame:
+    schema, shift = model.schema, prevalence_shift(model, scoring.prevalence)
     verdicts = model.judge(cases)
     codes = np.where(verdicts.screening.refused, -1, verdicts.decision)
     results = {
@@ -27,7 +25,7 @@ def prediction_table(
         "uncertain": verdicts.uncertain,
         "flags": verdicts.screening.flags(schema.names),
     }
-    if explain:
+    if scoring.explain:
         parts = case_contributions(model, cases, verdicts)
         results["explanation"] = [
             _explanation(schema.features, *case) for case in zip(cases.x, parts, strict=True)
@@ -43,8 +41,6 @@ def prevalence_shift(model: Model, prevalence: float | None) -> float:
     """What another prevalence adds to every log odds."""
     if prevalence is None:
         return 0.0
-    if not (isinstance(prevalence, int | float) and 0 < prevalence < 1):
-        raise InputError(f"--prevalence is a fraction between 0 and 1, not {prevalence!r}.")
     return float(np.log(prevalence / (1 - prevalence) * (1 - model.prevalence) / model.prevalence))
 
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from cytodiag.arrays import Floats
 from cytodiag.data.loading import load_dataset
+from cytodiag.options import Protocol, Resources
 from cytodiag.papers.published import TABLE_7_1, TRAINING_SIZES
 from cytodiag.papers.rerun import recipe
-from cytodiag.study.nested import Progress
-from cytodiag.study.sweep import Recipe, Sweep, Sweeper
-from cytodiag.study.sweep_splits import REST, Protocol
+from cytodiag.study.runner import Progress
 from cytodiag.summary.performance import Summary
-from cytodiag.summary.sweep import measured
+from cytodiag.sweeps.running import Recipe, Sweep, Sweeper
+from cytodiag.sweeps.splits import REST
+from cytodiag.sweeps.summary import measured
 
 FIGURE_ROWS = 400  # the training size of Figures 7.1 to 7.4
 HARD_MARGIN = 1e6
@@ -70,8 +71,8 @@ def thesis_models() -> dict[str, Recipe]:
     return {name: model.fixing(scaling="none") for name, model in models.items()}
 
 
-def run(seed: int, jobs: int | None, progress: Progress | None) -> ThesisResults:
-    grouped = Sweeper(load_dataset("wbc"), Protocol(seed=seed), jobs, progress)
+def run(seed: int, resources: Resources, progress: Progress | None) -> ThesisResults:
+    grouped = Sweeper(load_dataset("wbc"), Protocol(seed=seed), resources, progress)
     patients, models = grouped.dataset.patients, thesis_models()
     # The thesis cuts the file without regard to sample IDs.
     thesis = grouped.with_data(patients=np.arange(len(patients))).with_protocol(file_order=True)
@@ -83,7 +84,7 @@ def run(seed: int, jobs: int | None, progress: Progress | None) -> ThesisResults
         [point | {"published": _published(point)} for point in by_size],
         {figure: _curve(thesis, models[figure.model], figure) for figure in FIGURES},
         measured(fixed),
-        measured(grouped.with_protocol(tuned=True).measure(free)),
+        measured(grouped.with_protocol(tune=True).measure(free)),
         float(wrong[:FIGURE_ROWS].mean()),
         float(wrong[FIGURE_ROWS:].mean()),
         int(np.isin(patients[FIGURE_ROWS:], patients[:FIGURE_ROWS]).sum()),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from cytodiag.options import Resources
 from cytodiag.papers.anvesh import (
     ALWAYS_BENIGN,
     FIGURE_ROWS,
@@ -15,11 +16,11 @@ from cytodiag.papers.published import TABLE_7_1, TRAINING_SIZES
 from cytodiag.papers.rerun import Claim, Exhibit, Rerun, crosstab, points
 from cytodiag.phrases import count, listing
 from cytodiag.report.numbers import percent, score
-from cytodiag.report.sweep import points_table
 from cytodiag.report.table import ReportColumn, ReportTable
 from cytodiag.report.text import paragraph
-from cytodiag.study.nested import Progress
+from cytodiag.study.runner import Progress
 from cytodiag.summary.performance import Summary
+from cytodiag.sweeps.text import points_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,8 +42,8 @@ PROTOCOL = (
 )
 
 
-def rerun(seed: int, jobs: int | None, progress: Progress | None) -> Rerun:
-    results = run(seed, jobs, progress)
+def rerun(seed: int, resources: Resources, progress: Progress | None) -> Rerun:
+    results = run(seed, resources, progress)
     exhibits = [_table_7_1(results), _curves(results), _cross_validated(results)]
     claims = [*(_row_claim(results, model) for model in TABLE_7_1), *_conclusions(results)]
     return Rerun(SOURCE, PROTOCOL, exhibits, claims, lambda: _figures(results))

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from cytodiag.papers import anvesh, gad, published
 from cytodiag.report.figures import DASHED
 from cytodiag.report.style import COLOURS, INK, ORANGE
-from cytodiag.report.sweep_figures import (
+from cytodiag.summary.performance import Summary
+from cytodiag.sweeps.figures import (
     KEY,
     MARKERS,
     by_model,
@@ -18,7 +19,6 @@ from cytodiag.report.sweep_figures import (
     in_percent,
     panels,
 )
-from cytodiag.summary.performance import Summary
 
 THEIRS: dict[str, Any] = {"color": ORANGE, "marker": "D", "markerfacecolor": "white"}
 RATES = {"precision": "precision", "sensitivity": "recall", "accuracy": "accuracy"}

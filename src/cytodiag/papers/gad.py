@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from cytodiag.data.dataset import Dataset
 from cytodiag.data.loading import load_dataset
+from cytodiag.options import Protocol, Resources
 from cytodiag.papers.published import BEST_K
 from cytodiag.papers.rerun import recipe
-from cytodiag.study.nested import Progress
-from cytodiag.study.sweep import Recipe, Sweep, Sweeper
-from cytodiag.study.sweep_splits import Protocol
+from cytodiag.study.runner import Progress
 from cytodiag.summary.performance import Summary
-from cytodiag.summary.sweep import measured
+from cytodiag.sweeps.running import Recipe, Sweep, Sweeper
+from cytodiag.sweeps.summary import measured
 
 COHORTS = ("wdbc", "wpbc")
 KS = tuple(range(2, 11))  # of Figures 5 and 6
@@ -62,8 +62,8 @@ class CohortResults:
         return max(pairs, key=lambda pair: pair[1]["accuracy"]["value"])
 
 
-def run(cohort: str, seed: int, jobs: int | None, progress: Progress | None) -> CohortResults:
-    sweeper = Sweeper(load_dataset(cohort), Protocol(seed=seed), jobs, progress)
+def run(cohort: str, seed: int, resources: Resources, progress: Progress | None) -> CohortResults:
+    sweeper = Sweeper(load_dataset(cohort), Protocol(seed=seed), resources, progress)
     families = dict(zip(COMPARED, ("mlp", "nb-gaussian", "knn", "c45", "svm"), strict=True))
     free = {name: recipe(family) for name, family in families.items()}
     free[LARGER_CLASS] = recipe("baseline")
@@ -74,7 +74,7 @@ def run(cohort: str, seed: int, jobs: int | None, progress: Progress | None) -> 
         "Forest": recipe("forest"),
     }
     sweeps = {
-        variant: sweeper.with_protocol(tuned=variant.tuned).by_setting(
+        variant: sweeper.with_protocol(tune=variant.tuned).by_setting(
             {variant.name: variant.recipe}, "k", KS
         )
         for variant in VARIANTS
@@ -84,7 +84,7 @@ def run(cohort: str, seed: int, jobs: int | None, progress: Progress | None) -> 
         {point["model"]: point for point in measured(sweeper.measure(fixed))},
         {
             point["model"]: point
-            for point in measured(sweeper.with_protocol(tuned=True).measure(free))
+            for point in measured(sweeper.with_protocol(tune=True).measure(free))
         },
         sweeps,
         {variant: measured(sweep) for variant, sweep in sweeps.items()},

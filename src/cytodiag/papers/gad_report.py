@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from cytodiag.options import Resources
 from cytodiag.papers import gad
 from cytodiag.papers.gad import COHORTS, KEPT, KS, PAPER_SVM, VARIANTS, CohortResults
 from cytodiag.papers.gad_claims import claims
@@ -19,11 +20,11 @@ from cytodiag.papers.published import (
 from cytodiag.papers.rerun import Exhibit, Rerun, crosstab, points
 from cytodiag.phrases import count
 from cytodiag.report.numbers import percent, shown, with_interval
-from cytodiag.report.sweep import MEASURES
 from cytodiag.report.table import ReportColumn, ReportTable
 from cytodiag.report.text import table
-from cytodiag.study.nested import Progress
+from cytodiag.study.runner import Progress
 from cytodiag.summary.performance import Summary
+from cytodiag.sweeps.text import MEASURES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -53,8 +54,8 @@ DATA, VARIANT = ReportColumn("data", "Data"), ReportColumn("variant", "Variant")
 RATES = [MEASURES["precision"], ReportColumn("recall", "Recall", percent), MEASURES["accuracy"]]
 
 
-def rerun(seed: int, jobs: int | None, progress: Progress | None) -> Rerun:
-    cohorts = [gad.run(cohort, seed, jobs, progress) for cohort in COHORTS]
+def rerun(seed: int, resources: Resources, progress: Progress | None) -> Rerun:
+    cohorts = [gad.run(cohort, seed, resources, progress) for cohort in COHORTS]
     clusters = {r.dataset.name: cluster_accuracies(r) for r in cohorts}
     gains = [row for r in cohorts for row in shortcuts(r)]
     seconds = [timings(r.dataset) for r in cohorts]

@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 from cytodiag.arrays import Floats, Ints
 from cytodiag.data.dataset import Dataset
 from cytodiag.data.loading import load_dataset
-from cytodiag.data.options import DataOptions
 from cytodiag.families import svm
 from cytodiag.fitting.encoding import categorical_of, fit_encoder
 from cytodiag.fitting.folds import Fold
@@ -19,12 +18,13 @@ from cytodiag.fitting.plan import make_plan
 from cytodiag.fitting.search import Search, candidate_of
 from cytodiag.numerics.chi_square import best_columns, rank_columns
 from cytodiag.numerics.kmeans import kmeans, nearest_centre
+from cytodiag.options import DataOptions
 from cytodiag.papers.gad import KEPT, KS, PAPER_SVM, VARIANTS, CohortResults, Variant
 from cytodiag.papers.published import BEST_K
-from cytodiag.study.sweep import Recipe, Sweeper
-from cytodiag.study.sweep_splits import splits
 from cytodiag.study.workers import workers
 from cytodiag.summary.performance import Summary
+from cytodiag.sweeps.running import Recipe, Sweeper
+from cytodiag.sweeps.splits import splits
 
 PAPER_KS = (2, 4, 5, 6, 8)  # from which the paper picks the best
 TIMINGS = 50
@@ -41,7 +41,7 @@ def shortcuts(results: CohortResults) -> Iterator[Summary]:
     for shortcut, measure in ways.items():
         for variant in VARIANTS:
             honest, taken = measure(
-                results, results.sweeper.with_protocol(tuned=variant.tuned), variant
+                results, results.sweeper.with_protocol(tune=variant.tuned), variant
             )
             names = {"shortcut": shortcut, "data": results.dataset.name, "variant": variant.name}
             yield names | {"without": honest, "with": taken, "gain": taken - honest}
@@ -124,7 +124,7 @@ def cluster_accuracies(results: CohortResults) -> list[float]:
     dataset, protocol = results.dataset, results.sweeper.protocol
     x, folds = _scaled(dataset), splits(dataset, protocol)
     tasks = [(_clusters(x, k, protocol.seed), k, f, protocol.seed) for k in KS for f in folds]
-    with workers(dataset, results.sweeper.jobs) as pool:
+    with workers(dataset, results.sweeper.resources) as pool:
         right = np.reshape(list(pool.map(_clusters_named, tasks)), (len(KS), -1))
     return (right.sum(axis=1) / len(x)).tolist()
 

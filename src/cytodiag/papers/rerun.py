@@ -8,8 +8,8 @@ from cytodiag.families import FAMILIES
 from cytodiag.fitting.search import search_of
 from cytodiag.report.table import ReportTable
 from cytodiag.report.text import bullets, paragraph, table
-from cytodiag.study.sweep import Recipe
 from cytodiag.summary.performance import Summary
+from cytodiag.sweeps.running import Recipe
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

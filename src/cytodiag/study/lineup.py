@@ -3,7 +3,7 @@
 import os
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from cytodiag.errors import InputError, unknown
 from cytodiag.families import FAMILIES
 from cytodiag.families.family import Family
 from cytodiag.fitting.search import Search, blocks_of, search_of
+from cytodiag.options import ModelOptions
 
 MODELS = ("auto", *FAMILIES)
 AUTO_MEMBERS = ("logistic", "mlp", "forest", "boosting", "nb-discrete")
@@ -34,20 +35,15 @@ class Lineup:
         return Lineup({k: v for k, v in self.searches.items() if k in used}, members)
 
 
-def make_lineup(
-    models: Models = None,
-    config: Config = None,
-    features: Any = None,
-    allow_patient_rows: bool = False,
-    reference: bool = False,
-) -> Lineup:
-    names, families = _requested(models)
+def make_lineup(options: ModelOptions, reference: bool = False) -> Lineup:
+    config, features = options.config, options.features
+    names, families = _requested(options.models)
     grids = _grids(config, families)
     searches = {
         name: _search(family, grids.get(name), None if name == "baseline" else features)
         for name, family in families.items()
     }
-    auto = AUTO_MEMBERS + ROW_HOLDING_MEMBERS * bool(allow_patient_rows)
+    auto = AUTO_MEMBERS + ROW_HOLDING_MEMBERS * options.allow_patient_rows
     if reference:
         searches["reference"] = search_of(FAMILIES[REFERENCE_FAMILY])
     shown = [*names, *["reference"] * reference, "baseline"]
@@ -55,13 +51,15 @@ def make_lineup(
     return Lineup(searches, members).only(members)
 
 
-def one_model(model: Any) -> str:
-    """The name of a model that can be saved."""
+def one_model(options: ModelOptions) -> tuple[str, Lineup]:
+    """The name of a model that can be saved, and its lineup."""
+    model = options.model
     if not isinstance(model, str):
         raise InputError("Only a built-in model can be trained, since a model file holds no code.")
     if model.strip().lower() not in MODELS:
         raise unknown("model", model, MODELS)
-    return model.strip().lower()
+    name = model.strip().lower()
+    return name, make_lineup(replace(options, models=name))
 
 
 def _requested(models: Models) -> tuple[list[str], dict[str, Family]]:

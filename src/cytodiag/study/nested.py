@@ -1,15 +1,15 @@
-"""Nested cross-validation: hands out the units of work, and gathers them into a Study."""
+"""Nested cross-validation: its units of work, gathered into a Study."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import tee
 
 import numpy as np
 
 from cytodiag.arrays import Floats
-from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.folds import Fold, seed_for
 from cytodiag.model.classifier import Classifier
+from cytodiag.options import Design
 from cytodiag.study.importance import (
     LEAST_AUC,
     brier_rises,
@@ -18,33 +18,27 @@ from cytodiag.study.importance import (
     rests_on_it,
 )
 from cytodiag.study.lineup import Lineup
-from cytodiag.study.record import Design, Reliance, Study
+from cytodiag.study.record import Reliance, Study
+from cytodiag.study.runner import Runner
 from cytodiag.study.splitting import outer_folds, shuffled_labels
 from cytodiag.study.tally import Tally, contenders
-from cytodiag.study.units import UNCHANGED, Change, Unit, run_unit
-from cytodiag.study.workers import Pool
+from cytodiag.study.units import UNCHANGED, Change, run_unit
 
-# Called with (units done, units in all). What it raises ends the study.
-Progress = Callable[[int, int], None]
 Run = tuple[Change, Sequence[Fold]]
 
 
-@dataclass
-class Runner:
-    dataset: Dataset
+@dataclass(frozen=True)
+class NestedValidation:
+    runner: Runner
     design: Design
-    pool: Pool
-    progress: Progress | None = None
-    done: int = 0
-    total: int = 0
 
-    def study(self, lineup: Lineup, folds: int | None) -> Study:
-        dataset, design = self.dataset, self.design
-        outer, notes = outer_folds(dataset, folds, design.repeats, design.seed)
+    def study(self, lineup: Lineup) -> Study:
+        dataset, design = self.runner.dataset, self.design
+        outer, notes = outer_folds(dataset, design)
         # Under shuffled labels only what could be recommended has to run again.
         rivals = lineup.only(contenders(lineup.members))
         units = len(lineup.searches) + design.permutations * len(rivals.searches)
-        self.total += len(outer) * units
+        self.runner.total += len(outer) * units
         (tally,) = self._tallies(lineup, [(UNCHANGED, outer)])
         recommended, auc = tally.best()
         rises = self._importance(tally.classifiers(recommended), outer)
@@ -63,12 +57,12 @@ class Runner:
             tuple(tally.approximations),
             rises,
             self._reliance(lineup.only([recommended]), outer, column, auc) if column else None,
-            self._permuted_aucs(rivals, folds),
+            self._permuted_aucs(rivals),
         )
 
     def final_classifier(self, lineup: Lineup, name: str) -> Classifier:
         """The same procedure as in an outer fold, on all rows."""
-        rows = np.arange(len(self.dataset.y))
+        rows = np.arange(len(self.runner.dataset.y))
         everything = Fold(0, len(rows), rows, rows[:0])
         (tally,) = self._tallies(lineup.only([name]), [(UNCHANGED, [everything])])
         return tally.classifiers(name)[0]
@@ -82,49 +76,41 @@ class Runner:
             for fold in folds
             for name, search in lineup.searches.items()
         )
-        units = self._counted(self.pool.map(run_unit, tasks))
+        units = self.runner.map(run_unit, tasks)
         for change, folds in behind:
-            tally = Tally(lineup, change.applied(self.dataset), self.design)
+            tally = Tally(lineup, change.applied(self.runner.dataset), self.design)
             for fold in folds:
                 tally.add(fold, {name: next(units) for name in lineup.searches})
             yield tally
 
-    def _counted(self, units: Iterator[Unit | str]) -> Iterator[Unit | str]:
-        report = self.progress or (lambda done, total: None)
-        report(self.done, self.total)
-        for unit in units:
-            self.done += 1
-            report(self.done, self.total)
-            yield unit
-
     def _importance(
         self, classifiers: list[Classifier], folds: Sequence[Fold]
     ) -> dict[str, Floats]:
-        features = features_to_measure(self.dataset)
+        features = features_to_measure(self.runner.dataset)
         tasks = (
             (classifier, fold, features, seed_for(self.design.seed, fold.index))
             for classifier, fold in zip(classifiers, folds, strict=False)
         )
-        rises = np.array(list(self.pool.map(brier_rises, tasks)))
-        names = self.dataset.schema.names
+        rises = np.array(list(self.runner.pool.map(brier_rises, tasks)))
+        names = self.runner.dataset.schema.names
         return {names[feature]: own for feature, own in zip(features, rises.T, strict=True)}
 
     def _reliance(
         self, lineup: Lineup, folds: Sequence[Fold], column: str, auc: float
     ) -> Reliance | None:
-        self.total += len(folds) * len(lineup.searches)
+        self.runner.total += len(folds) * len(lineup.searches)
         (tally,) = self._tallies(lineup, [(Change(without=column), folds)])
         name, without = tally.best()
         return Reliance(column, tally.results()[name].risk) if rests_on_it(auc, without) else None
 
-    def _permuted_aucs(self, lineup: Lineup, folds: int | None) -> tuple[float, ...]:
+    def _permuted_aucs(self, lineup: Lineup) -> tuple[float, ...]:
         design = self.design
 
         def run(number: int) -> Run:
-            change = Change(shuffled_labels(self.dataset, seed_for(design.seed, number, 0, 0)))
-            return change, outer_folds(
-                change.applied(self.dataset), folds, design.repeats, design.seed
-            )[0]
+            change = Change(
+                shuffled_labels(self.runner.dataset, seed_for(design.seed, number, 0, 0))
+            )
+            return change, outer_folds(change.applied(self.runner.dataset), design)[0]
 
         tallies = self._tallies(lineup, map(run, range(design.permutations)))
         return tuple(tally.best()[1] for tally in tallies)

@@ -1,63 +1,12 @@
 """What a study records."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
-
-import numpy as np
 
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Dataset
-from cytodiag.errors import InputError
 from cytodiag.fitting.folds import Fold
-
-_COUNTS = {
-    "folds": (2, 100_000),
-    "inner_folds": (2, 1000),
-    "repeats": (1, 1000),
-    "seed": (0, 2**63 - 1),
-    "permutations": (0, 100_000),
-}
-
-
-@dataclass(frozen=True)
-class Design:
-    """How a study ran."""
-
-    folds: int = 10  # after lowering for a small class
-    inner_folds: int = 5
-    repeats: int = 1
-    seed: int = 0
-    sensitivity: float = 0.95  # what the threshold aims for
-    uncertain: tuple[float, float] = (0.1, 0.9)  # risks between these are referred
-    permutations: int = 0
-
-    @classmethod
-    def of(cls, given: Mapping[str, Any]) -> "Design":
-        """From a call's arguments, of which others are passed over. NumPy's numbers are welcome."""
-        values = {f.name: given[f.name] for f in fields(cls) if given.get(f.name) is not None}
-        plain = {name: np.asarray(value).tolist() for name, value in values.items()}
-        plain |= {name: tuple(value) for name, value in plain.items() if isinstance(value, list)}
-        return cls(**plain)
-
-    def __post_init__(self) -> None:
-        for name, (least, most) in _COUNTS.items():
-            value = getattr(self, name)
-            if not (isinstance(value, int) and least <= value <= most):
-                option = name.replace("_", "-")
-                raise InputError(
-                    f"--{option} must be a whole number from {least} to {most:,}, not {value!r}."
-                )
-        if not (isinstance(self.sensitivity, float) and 0 < self.sensitivity < 1):
-            raise InputError(
-                f"--sensitivity is a fraction below 1, such as 0.95, not {self.sensitivity}."
-            )
-        match self.uncertain:
-            case (float() | int() as low, float() | int() as high) if 0 <= low <= high <= 1:
-                return
-        raise InputError(
-            f"--uncertain is a low and a high risk, such as 0.1,0.9, not {self.uncertain}."
-        )
+from cytodiag.options import Design
 
 
 @dataclass(frozen=True)
@@ -95,7 +44,7 @@ class Reliance:
 @dataclass(frozen=True)
 class Study:
     dataset: Dataset
-    design: Design
+    design: Design  # with the number of folds that it came to
     folds: tuple[Fold, ...]  # in each repeat, every row is held out once
     results: dict[str, HeldOut]  # always "baseline"; "reference" under --reference
     recommended: str  # auto if it ran, otherwise the best other model by AUC

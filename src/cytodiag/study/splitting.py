@@ -8,16 +8,16 @@ from cytodiag.arrays import Bools
 from cytodiag.data.dataset import Dataset, Partition
 from cytodiag.errors import InputError
 from cytodiag.fitting.folds import Fold, class_patients, deal, seed_for, split
+from cytodiag.options import Resampling
 from cytodiag.phrases import counted
 
 FOLDS = 10
 LEAST_PATIENTS = 5  # of each class
 
 
-def outer_folds(
-    dataset: Dataset, folds: int | None, repeats: int, seed: int
-) -> tuple[tuple[Fold, ...], tuple[str, ...]]:
-    """The folds, and notes on them. `folds` of None is ten, or fewer when a class is small."""
+def outer_folds(dataset: Dataset, design: Resampling) -> tuple[tuple[Fold, ...], tuple[str, ...]]:
+    """The folds, and notes on them. By default there are ten, or fewer when a class is small."""
+    folds, repeats, seed = design.folds, design.repeats, design.seed
     rarer = check_classes(dataset)
     if dataset.sites:
         if folds is not None or repeats > 1:

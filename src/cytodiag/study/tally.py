@@ -10,9 +10,10 @@ from cytodiag.data.dataset import Dataset
 from cytodiag.errors import nothing_fitted
 from cytodiag.fitting.folds import Fold
 from cytodiag.model.classifier import Classifier
+from cytodiag.options import Design
 from cytodiag.stats.samples import FoldedSample
 from cytodiag.study.lineup import YARDSTICKS, Lineup
-from cytodiag.study.record import Choice, Design, HeldOut
+from cytodiag.study.record import Choice, HeldOut
 from cytodiag.study.units import FoldResult, Unit, finish_fold
 
 

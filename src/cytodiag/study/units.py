@@ -14,7 +14,8 @@ from cytodiag.fitting.search import Search
 from cytodiag.fitting.tuning import Tuned, tune
 from cytodiag.memory import out_of_memory
 from cytodiag.model.classifier import Classifier, assemble
-from cytodiag.study.record import Choice, Design
+from cytodiag.options import Design, Resampling
+from cytodiag.study.record import Choice
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def run_unit(
     name: str,
     search: Search,
     fold: Fold,
-    design: Design,
+    design: Resampling,
     change: Change = UNCHANGED,
 ) -> Unit | str:
     """The tuned family, or why it failed."""

@@ -16,6 +16,7 @@ from threadpoolctl import ThreadpoolController
 
 from cytodiag.errors import InputError
 from cytodiag.memory import MB, require_room, room
+from cytodiag.options import Resources
 
 Result = TypeVar("Result")
 AHEAD = 512  # units submitted beyond the one awaited, which bounds the results held
@@ -40,14 +41,13 @@ class Pool:
             yield running.popleft().result()
 
 
-def workers(
-    shared: Any, jobs: int | None = None, scheduler: str | None = None
-) -> AbstractContextManager[Pool]:
-    """A pool whose units all take `shared` first. `jobs` of None or -1 uses every core."""
-    if jobs is not None and (type(jobs) is not int or (jobs < 1 and jobs != -1)):
-        raise InputError(f"--jobs must be a whole number of at least 1, not {jobs!r}.")
+def workers(shared: Any, resources: Resources) -> AbstractContextManager[Pool]:
+    """A pool whose units all take `shared` first. Without `jobs`, or with -1, on every core."""
+    jobs, scheduler = resources.jobs, resources.scheduler
+    if jobs == 0:
+        raise InputError("--jobs must be a whole number of at least 1, not 0.")
     if scheduler is None:
-        return _threads(shared, _cores() if jobs is None or jobs == -1 else jobs)
+        return _threads(shared, _cores() if jobs in (None, -1) else jobs)
     if jobs is not None:
         raise InputError("--jobs does not apply to a cluster, whose workers have their own cores.")
     try:

@@ -7,12 +7,13 @@ import numpy as np
 from cytodiag.arrays import Floats
 from cytodiag.data.dataset import Dataset
 from cytodiag.numerics.logistic import log_loss
+from cytodiag.options import Design
 from cytodiag.stats import contrasts, sample_size
 from cytodiag.stats.calibration import logits
 from cytodiag.stats.intervals import estimate
 from cytodiag.stats.samples import FoldedSample
 from cytodiag.study.lineup import YARDSTICKS
-from cytodiag.study.record import Design, HeldOut, Study
+from cytodiag.study.record import HeldOut, Study
 from cytodiag.summary import choices
 from cytodiag.summary.characteristics import missing_counts
 from cytodiag.summary.cohort import describe_data, provenance

@@ -11,8 +11,8 @@ from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 from cytodiag.errors import InputError
+from cytodiag.options import FileOptions
 from cytodiag.tables.limits import check_size
-from cytodiag.tables.options import FileOptions
 from cytodiag.tables.question import choose_part
 
 ZIP = b"PK\x03\x04"

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any
 
@@ -82,3 +83,16 @@ def words(name: str) -> str:
     """PatientID, patient_id and "Patient Id." all give "patient id"; "Case #" gives "case no"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no ")
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
+def split_names(entries: Iterable[str], exists: Callable[[str], object]) -> list[str]:
+    """Split each entry at its commas, except inside a name that exists."""
+    names = []
+    for entry in entries:
+        pieces = entry.split(",")
+        while pieces:
+            runs = range(min(len(pieces), 20), 1, -1)
+            length = next((n for n in runs if exists(",".join(pieces[:n]))), 1)
+            names.append(",".join(pieces[:length]).strip())
+            pieces = pieces[length:]
+    return [name for name in names if name]

@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from cytodiag.arrays import Bools, Ints
 from cytodiag.errors import InputError
+from cytodiag.options import FileOptions
 from cytodiag.phrases import listing
 from cytodiag.tables.cells import PADDING, Cells, tidy
 from cytodiag.tables.header import Header, count_comments, find_header
 from cytodiag.tables.numbers import NOTATIONS, infer_notation
-from cytodiag.tables.options import FileOptions
 from cytodiag.tables.spans import join_names
 from cytodiag.tables.table import Column, Table
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from cytodiag.errors import InputError
+from cytodiag.options import FileOptions
 from cytodiag.tables.archives import ZIP, unpack
 from cytodiag.tables.arff import is_arff, read_arff
 from cytodiag.tables.columnar import read_columnar
@@ -14,7 +15,6 @@ from cytodiag.tables.foreign import refuse_foreign
 from cytodiag.tables.geo import is_series_matrix, plain_matrix
 from cytodiag.tables.grid import CellGrid, to_table
 from cytodiag.tables.limits import MOST, check_size
-from cytodiag.tables.options import FileOptions
 from cytodiag.tables.table import Table
 from cytodiag.tables.transposing import transpose_grid, transpose_table
 

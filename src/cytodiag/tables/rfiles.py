@@ -9,8 +9,8 @@ import pandas as pd
 import rdata
 
 from cytodiag.errors import InputError
+from cytodiag.options import FileOptions
 from cytodiag.tables.frames import from_frame
-from cytodiag.tables.options import FileOptions
 from cytodiag.tables.question import choose_part
 from cytodiag.tables.table import Table
 

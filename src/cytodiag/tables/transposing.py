@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cytodiag.errors import InputError
+from cytodiag.options import FileOptions
 from cytodiag.tables.cells import MISSING, Cells, fold, numeral, tidy
 from cytodiag.tables.grid import CellGrid, blank, to_table
 from cytodiag.tables.header import count_comments
 from cytodiag.tables.limits import MOST, check_shape
-from cytodiag.tables.options import FileOptions
 from cytodiag.tables.table import Column, Table
 
 _NOTE = "Each column was read as a case (--transpose), so a row's number is that of its column."

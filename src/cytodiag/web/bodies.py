@@ -1,54 +1,56 @@
-"""What a client may say. No option names a path or an address, and unknown ones are refused."""
+"""What a client may say: a command's declared options, less those that name a path or a machine."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi import Query
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from cytodiag.study.record import Design
+from cytodiag.declaring import Option
+from cytodiag.options import COMMANDS, OPTIONS, FileOptions, Scoring
 
 
-class FileSettings(BaseModel):
-    """How a file was saved. Whatever is left out is worked out."""
+class Settings(BaseModel):
+    """Whatever is left out takes its default, or is worked out."""
 
     model_config = ConfigDict(extra="forbid", str_max_length=2000)
 
-    missing: list[str] = Field([], description="Values that mean missing: CODE or COLUMN=CODE.")
-    sheet: str | None = None
-    header: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    encoding: str | None = Field(None, pattern=r"^[\w .:-]*$")
-    transpose: bool = Field(False, description="Each patient is a column.")
-
     def given(self) -> dict[str, Any]:
-        """As keywords of the Python API. Defaults would clutter the command in a report."""
-        return self.model_dump(exclude_defaults=True)
+        """As keywords of the Python API."""
+        return self.model_dump(exclude_defaults=True, include=set(OPTIONS))
 
 
-class DataSettings(FileSettings):
-    target: str | None = None
-    positive: list[str] = []
-    group: str | None = None
-    group_pattern: str | None = None
-    ignore: list[str] = []
-    keep: list[str] = []
-    categorical: list[str] = []
-    numeric: list[str] = []
-    fold_column: str | None = None
+def _body(title: str, options: Mapping[str, Option]) -> Any:
+    offered = {name: option for name, option in options.items() if not option.local}
+    fields: dict[str, Any] = {
+        name: (_kind(option), Field(_default(option), **_terms(option)))
+        for name, option in offered.items()
+    }
+    return create_model(title, __base__=Settings, **fields)
 
 
-class DesignSettings(DataSettings):
-    folds: int | None = Field(None, ge=2, le=1000)
-    inner_folds: int = Field(Design.inner_folds, ge=2, le=100)
-    repeats: int = Field(Design.repeats, ge=1, le=100)
-    seed: int = Field(Design.seed, ge=0, lt=2**63)
-    sensitivity: float = Field(Design.sensitivity, gt=0, lt=1)
+def _query(name: str) -> Any:
+    return Annotated[_kind(OPTIONS[name]), Query(**_terms(OPTIONS[name]))]
 
 
-class CompareSettings(DesignSettings):
-    models: list[str] | None = None
-    by: str | None = None
+def _kind(option: Option) -> Any:
+    return option.kind | None if option.default is None else option.kind
 
 
-class TrainSettings(DesignSettings):
-    model: str = "auto"
+def _default(option: Option) -> Any:
+    return list(option.default) if isinstance(option.default, tuple) else option.default
+
+
+def _terms(option: Option) -> dict[str, Any]:
+    return {"description": option.help, **option.bounds}
+
+
+_OF_CASES = {n: option for n, option in COMMANDS["predict"].items() if n not in Scoring.declared()}
+FileSettings: Any = _body("FileSettings", FileOptions.declared() | {"missing": OPTIONS["missing"]})
+CaseSettings: Any = _body("CaseSettings", _OF_CASES)
+DataSettings: Any = _body("DataSettings", COMMANDS["inspect"])
+CompareSettings: Any = _body("CompareSettings", COMMANDS["compare"])
+TrainSettings: Any = _body("TrainSettings", COMMANDS["train"])
+Explain: Any = _query("explain")
+Prevalence: Any = _query("prevalence")
+Keep: Any = _query("keep")

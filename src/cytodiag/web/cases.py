@@ -9,11 +9,11 @@ import numpy as np
 
 from cytodiag.data.cases import load_cases
 from cytodiag.data.dataset import Cases, Feature, Schema
-from cytodiag.data.options import DataOptions
 from cytodiag.data.pairs import split_pairs
 from cytodiag.errors import InputError
 from cytodiag.model.model import Model
 from cytodiag.model.predictions import case_contributions, prediction_table
+from cytodiag.options import DataOptions, Scoring
 from cytodiag.phrases import listing
 from cytodiag.tables.frames import from_python
 from cytodiag.tables.question import Question
@@ -63,7 +63,7 @@ def _lacks(case: str, names: list[str]) -> Question:
 
 def scores(model: Model, cases: Cases, prevalence: float | None, explain: bool) -> list[Case]:
     """The lines of `cytodiag predict`, under keys that are the same for every model."""
-    table = prediction_table(model, cases, prevalence, explain=False)
+    table = prediction_table(model, cases, Scoring(prevalence=prevalence))
     risks, decisions, uncertain, flags = (table[name].tolist() for name in table.columns[-4:])
     identifiers = {name: column.tolist() for name, column in cases.identifiers.items()}
     parts = case_contributions(model, cases, model.judge(cases)).tolist() if explain else None

@@ -18,7 +18,7 @@ from starlette.exceptions import HTTPException
 
 from cytodiag.errors import InputError
 from cytodiag.memory import out_of_memory
-from cytodiag.study.nested import Progress
+from cytodiag.study.runner import Progress
 from cytodiag.web.problems import fault_text
 
 MOST_UNFINISHED = 4

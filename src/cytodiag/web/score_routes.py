@@ -3,14 +3,14 @@
 from pathlib import PurePath
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Form, Query, Response, UploadFile
+from fastapi import APIRouter, Body, Form, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from cytodiag.api.predicting import load
-from cytodiag.data.options import DataOptions
+from cytodiag.options import DataOptions
 from cytodiag.report.spreadsheet import csv_bytes
 from cytodiag.tables.question import Question
-from cytodiag.web.bodies import FileSettings
+from cytodiag.web.bodies import CaseSettings, Explain, Keep, Prevalence
 from cytodiag.web.cases import Case, read_pasted, read_records, scores
 from cytodiag.web.problems import json_response
 from cytodiag.web.storage import ChosenModel, CurrentStorage
@@ -18,12 +18,6 @@ from cytodiag.web.uploads import Upload, download
 from cytodiag.web.wording import model_wording
 
 MOST_CASES, MOST_EXPLAINED, MOST_PASTED = 100_000, 2000, 100_000
-ANY_SCALE = "Columns to score even if they seem to be in another unit."
-
-Explain = Annotated[bool, Query(description="Also give each feature's contribution.")]
-Prevalence = Annotated[
-    float | None, Query(gt=0, lt=1, description="Adjusts the risk, and not the decision.")
-]
 
 router = APIRouter(prefix="/api", tags=["Score"])
 
@@ -39,9 +33,8 @@ class Score(BaseModel):
     )
 
 
-class TableForm(FileSettings):
+class TableForm(CaseSettings):
     file: UploadFile
-    keep: list[str] = Field([], description=ANY_SCALE)
 
 
 @router.post("/predict", response_model=Score)
@@ -59,7 +52,7 @@ def predict_batch(
     records: Annotated[list[Case], Body(min_length=1, max_length=MOST_CASES)],
     explain: Explain = False,
     prevalence: Prevalence = None,
-    keep: Annotated[tuple[str, ...], Query(description=ANY_SCALE)] = (),
+    keep: Keep = (),
 ) -> Response:
     """Score a list of cases, in order."""
     _check_explainable(len(records), explain)
@@ -75,7 +68,7 @@ def predict_table(
     prevalence: Prevalence = None,
 ) -> Response:
     """Score a file, and give the CSV that `cytodiag predict` writes."""
-    upload, options = Upload.of(form.file), form.model_dump(exclude={"file"})
+    upload, options = Upload.of(form.file), form.given()
     table = upload.table(DataOptions.of(**options), model.model.schema.columns)
     _check_explainable(len(table), explain)
     scored = model.predict(table, prevalence=prevalence, explain=explain, **options)

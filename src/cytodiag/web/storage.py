@@ -10,10 +10,10 @@ from starlette.exceptions import HTTPException
 
 from cytodiag.api.predicting import TrainedModel
 from cytodiag.data.builtin import NAMES
-from cytodiag.data.options import DataOptions
 from cytodiag.data.sources import open_table
+from cytodiag.options import DataOptions
 from cytodiag.tables.table import Table
-from cytodiag.web.bodies import FileSettings
+from cytodiag.web.bodies import Settings
 from cytodiag.web.jobs import Job, Jobs
 from cytodiag.web.uploads import Upload
 
@@ -56,9 +56,9 @@ class Storage:
     jobs: LruStore[Job] = field(default_factory=lambda: LruStore("study", 16))
     runner: Jobs = field(default_factory=Jobs)
 
-    def table(self, key: str, settings: FileSettings) -> Table:
+    def table(self, key: str, settings: Settings) -> Table:
         """A client's text selects a built-in table or an upload. It is never taken for a path."""
-        options = DataOptions.of(**settings.model_dump(include=set(FileSettings.model_fields)))
+        options = DataOptions.of(**settings.given())
         return open_table(key, options) if key in NAMES else self.uploads.get(key).table(options)
 
 

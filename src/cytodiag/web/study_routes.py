@@ -9,6 +9,7 @@ from starlette.exceptions import HTTPException
 
 from cytodiag.api.inspecting import inspect, list_columns
 from cytodiag.api.predicting import load
+from cytodiag.options import ModelOptions
 from cytodiag.study.lineup import make_lineup, one_model
 from cytodiag.web import work
 from cytodiag.web.bodies import CompareSettings, DataSettings, FileSettings, TrainSettings
@@ -60,7 +61,9 @@ def inspect_table(storage: CurrentStorage, table: str, settings: DataSettings) -
 @router.post("/tables/{table}/compare", status_code=202)
 def compare(storage: CurrentStorage, table: str, settings: CompareSettings) -> JobStatus:
     """Start a job that compares classifiers by nested cross-validation."""
-    make_lineup(settings.models)  # refuses an unknown name now, and not after the queue
+    make_lineup(
+        ModelOptions.of(**settings.given())
+    )  # refuses an unknown name now, and not after the queue
     task = partial(work.compare, storage.table(table, settings), settings.given())
     return job_status(storage, storage.jobs.put(storage.runner.start(task)))
 
@@ -68,7 +71,7 @@ def compare(storage: CurrentStorage, table: str, settings: CompareSettings) -> J
 @router.post("/tables/{table}/train", status_code=202)
 def train(storage: CurrentStorage, table: str, settings: TrainSettings) -> JobStatus:
     """Start a job that measures one model and fits it on all rows."""
-    one_model(settings.model)
+    one_model(ModelOptions.of(**settings.given()))
     task = partial(work.train, storage.table(table, settings), settings.given())
     job = storage.runner.start(task, finish=lambda saved: storage.models.put(load(saved)))
     return job_status(storage, storage.jobs.put(job))

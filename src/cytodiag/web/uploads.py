@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from fastapi import Response, UploadFile
 
-from cytodiag.data.options import DataOptions
 from cytodiag.data.sources import open_table
+from cytodiag.options import DataOptions
 from cytodiag.tables.table import Table
 
 

@@ -5,7 +5,7 @@ import zipfile
 from typing import Any, NamedTuple
 
 import cytodiag
-from cytodiag.study.nested import Progress
+from cytodiag.study.runner import Progress
 from cytodiag.tables.table import Table
 
 

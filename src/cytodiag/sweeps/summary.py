@@ -1,16 +1,14 @@
 """A sweep's measures, as plain JSON data."""
 
-from dataclasses import asdict
-
 import numpy as np
 
 from cytodiag.data.dataset import Dataset
 from cytodiag.stats.metrics import decision_rates
 from cytodiag.stats.samples import FoldedSample, Sample
-from cytodiag.study.sweep import Point, Sweep
-from cytodiag.study.sweep_splits import REST, splits
 from cytodiag.summary.cohort import describe_data
 from cytodiag.summary.performance import Summary
+from cytodiag.sweeps.running import Point, Sweep
+from cytodiag.sweeps.splits import REST, splits
 
 MEASURES = ("auc", "accuracy", "sensitivity", "specificity", "precision")
 
@@ -57,8 +55,14 @@ def _measure(dataset: Dataset, point: Point) -> Summary:
 
 def _design(sweep: Sweep) -> Summary:
     dataset, protocol, folds = sweep.dataset, sweep.protocol, sweep.points[-1].folds
-    return asdict(protocol) | {
+    return {
         "folds": len(folds) // protocol.repeats,
+        "inner_folds": protocol.inner_folds,
+        "repeats": protocol.repeats,
+        "holdout": protocol.holdout,
+        "file_order": protocol.file_order,
+        "tuned": bool(protocol.tune),
+        "seed": protocol.seed,
         "fold_column": dataset.sites and dataset.sites.column,
         "pooled_auc": len(folds) > 1 and FoldedSample.of(dataset.y, dataset.patients, folds).pooled,
         "untested_rows": _untested(sweep) if protocol.holdout and protocol.file_order else 0,
@@ -79,7 +83,7 @@ def _untested(sweep: Sweep) -> int:
 def _settings(sweep: Sweep, model: str, vary: str | None) -> Summary:
     """The settings that every point of a model has in common, and the names of the tuned ones."""
     recipe = sweep.recipes[model]
-    first, *others = recipe.search(sweep.protocol.tuned).candidates
+    first, *others = recipe.search(sweep.protocol.tune).candidates
     tuned = [name for name in first if name != vary and any(c[name] != first[name] for c in others)]
     fixed = {name: _plain(value) for name, value in first.items() if name not in (vary, *tuned)}
     return {"given": list(recipe.fixed), "fixed": fixed, "tuned": tuned}

@@ -14,8 +14,8 @@ from cytodiag.arrays import Floats
 from cytodiag.report.figures import DASHED, FULL
 from cytodiag.report.numbers import whole_percent
 from cytodiag.report.style import COLOURS, PALE, short
-from cytodiag.report.sweep import MEASURES, label, subject, validation
 from cytodiag.summary.performance import Summary
+from cytodiag.sweeps.text import MEASURES, label, subject, validation
 
 MOST_TOGETHER = 3  # more bands than this hide each other, so each model gets a panel
 MARKERS = "os^v"

@@ -1,7 +1,7 @@
 """Which rows a sweep trains on and which it tests on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from cytodiag.arrays import Bools, Ints
 from cytodiag.data.dataset import Dataset
 from cytodiag.errors import InputError
 from cytodiag.fitting.folds import Fold, class_patients, seed_for, split
+from cytodiag.options import Protocol
 from cytodiag.study.splitting import outer_folds
 
 REST = "rest"  # a holdout of whatever each training size leaves
@@ -18,17 +19,6 @@ USUAL_FEWEST = 5  # patients of the rarer class in the smallest of the usual siz
 LARGE_ROWS, LARGE_PATIENTS, LARGE_HOLDOUT = 20_000, 1000, 0.2
 
 
-@dataclass(frozen=True)
-class Protocol:
-    folds: int | None = None  # ten, or fewer for a small class
-    inner_folds: int = 5
-    repeats: int = 1
-    holdout: int | float | str | None = None  # test rows, their share, or REST; None for folds
-    file_order: bool = False
-    tuned: bool = False  # tune and calibrate on inner folds, or take the raw scores
-    seed: int = 0
-
-
 def affordable(dataset: Dataset, protocol: Protocol) -> Protocol:
     """On a large cohort, tuning at every point in ten folds takes minutes and adds little."""
     unasked = protocol.folds is None and protocol.holdout is None and protocol.repeats == 1
@@ -36,7 +26,7 @@ def affordable(dataset: Dataset, protocol: Protocol) -> Protocol:
     rarer = min(class_patients(dataset.y, dataset.patients))
     large = len(dataset.y) >= LARGE_ROWS and rarer >= LARGE_PATIENTS
     return (
-        replace(protocol, holdout=LARGE_HOLDOUT) if protocol.tuned and free and large else protocol
+        replace(protocol, holdout=LARGE_HOLDOUT) if protocol.tune and free and large else protocol
     )
 
 
@@ -46,7 +36,7 @@ def splits(dataset: Dataset, protocol: Protocol) -> tuple[Fold, ...]:
         rows = len(dataset.y)
         tested = _count(protocol.holdout, rows, rows - 1, "--holdout")
         return _checked(dataset, protocol, [_cut(dataset, protocol, rows - tested)])
-    folds, _ = outer_folds(dataset, protocol.folds, protocol.repeats, protocol.seed)
+    folds, _ = outer_folds(dataset, protocol)
     if protocol.file_order:
         return _checked(dataset, protocol, _blocks(dataset, len(folds)))
     return _checked(dataset, protocol, folds)
@@ -55,7 +45,7 @@ def splits(dataset: Dataset, protocol: Protocol) -> tuple[Fold, ...]:
 def split_notes(dataset: Dataset, protocol: Protocol) -> tuple[str, ...]:
     if protocol.holdout is not None:
         return ()
-    return outer_folds(dataset, protocol.folds, protocol.repeats, protocol.seed)[1]
+    return outer_folds(dataset, protocol)[1]
 
 
 def splits_by_size(

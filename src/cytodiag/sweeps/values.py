@@ -9,7 +9,7 @@ import numpy as np
 
 from cytodiag.errors import InputError, unknown
 from cytodiag.families.settings import PREPARATION
-from cytodiag.study.sweep import Recipe
+from cytodiag.sweeps.running import Recipe
 
 MOST_VALUES = 200
 _RANGE = re.compile(r"(?P<start>.+?)\.\.(?P<stop>[^:]+)(:(?P<times>x)?(?P<step>.+))?")

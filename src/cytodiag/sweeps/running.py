@@ -1,6 +1,6 @@
 """Held-out scores along one setting, or along the number of training rows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -13,17 +13,10 @@ from cytodiag.fitting.folds import Fold, seed_for
 from cytodiag.fitting.pipeline import score_candidates
 from cytodiag.fitting.plan import sample_size, sampled, screen_columns
 from cytodiag.fitting.search import Search, candidate_of
-from cytodiag.study.nested import Progress
-from cytodiag.study.record import Design
-from cytodiag.study.sweep_splits import (
-    Protocol,
-    split_notes,
-    splits,
-    splits_by_size,
-    stratified_order,
-)
+from cytodiag.options import Protocol, Resources
+from cytodiag.study.runner import Progress, running
 from cytodiag.study.units import failure, run_unit
-from cytodiag.study.workers import workers
+from cytodiag.sweeps.splits import split_notes, splits, splits_by_size, stratified_order
 
 # One fold's (searches, test rows) scores and what was approximated, or why it failed.
 FoldScores = tuple[Floats, list[str]] | str
@@ -39,7 +32,7 @@ class Recipe:
     def fixing(self, **fixed: Any) -> "Recipe":
         return replace(self, fixed={**self.fixed, **fixed})
 
-    def search(self, tuned: bool) -> Search:
+    def search(self, tuned: bool | None) -> Search:
         family, starts = self.grid.family, self.grid.candidates if tuned else ({},)
         candidates = [candidate_of(family, {**start, **self.fixed}) for start in starts]
         distinct = {repr(candidate): candidate for candidate in candidates}
@@ -81,7 +74,7 @@ class Sweeper:
 
     dataset: Dataset
     protocol: Protocol
-    jobs: int | None = None
+    resources: Resources
     progress: Progress | None = None
 
     def with_protocol(self, **changes: Any) -> "Sweeper":
@@ -96,7 +89,7 @@ class Sweeper:
 
     def by_setting(self, recipes: Mapping[str, Recipe], name: str, values: Sequence[Any]) -> Sweep:
         """A point for each model and value. The baseline has no settings, and gets one point."""
-        folds, tuned = splits(self.dataset, self.protocol), self.protocol.tuned
+        folds, tuned = splits(self.dataset, self.protocol), self.protocol.tune
         level = {model: r for model, r in recipes.items() if r.grid.family.name == "baseline"}
         trials = [
             Trial(
@@ -116,23 +109,25 @@ class Sweeper:
     def _as_they_are(
         self, recipes: Mapping[str, Recipe], folds: tuple[Fold, ...], value: Any = None
     ) -> list[Trial]:
-        tuned = self.protocol.tuned
+        tuned = self.protocol.tune
         return [Trial(model, [value], [r.search(tuned)], folds) for model, r in recipes.items()]
 
     def _run(self, recipes: Mapping[str, Recipe], trials: list[Trial]) -> Sweep:
         points: dict[str, list[Point]] = {model: [] for model in recipes}
         failures, notes = {}, list(split_notes(self.dataset, self.protocol))
         tasks = [(t.searches, fold, self.protocol) for t in trials for fold in t.folds]
-        score = _tuned_scores if self.protocol.tuned else _raw_scores
-        with workers(self.dataset, self.jobs) as pool:
-            outcomes = self._counted(pool.map(score, tasks), len(tasks))
+        score = _tuned_scores if self.protocol.tune else _raw_scores
+        with running(self.dataset, self.resources, self.progress) as runner:
+            runner.total = len(tasks)
+            results = runner.map(score, tasks)
             for trial in trials:
-                own = list(islice(outcomes, len(trial.folds)))
-                if causes := [outcome for outcome in own if isinstance(outcome, str)]:
+                own = list(islice(results, len(trial.folds)))
+                if causes := [result for result in own if isinstance(result, str)]:
                     failures[trial.model] = causes[0]
                     continue
-                points[trial.model] += self._points(trial, [scores for scores, _ in own])
-                notes += [note for _, fold_notes in own for note in fold_notes]
+                scored = [result for result in own if not isinstance(result, str)]
+                points[trial.model] += self._points(trial, [scores for scores, _ in scored])
+                notes += [note for _, fold_notes in scored for note in fold_notes]
         kept = tuple(p for model in points if model not in failures for p in points[model])
         return Sweep(self.dataset, self.protocol, recipes, kept, failures, (*dict.fromkeys(notes),))
 
@@ -143,22 +138,15 @@ class Sweeper:
         pairs = zip(trial.values, scores, strict=True)
         return [Point(trial.model, value, trial.folds, own) for value, own in pairs]
 
-    def _counted(self, outcomes: Iterator[Any], total: int) -> Iterator[Any]:
-        for done, outcome in enumerate(outcomes, 1):
-            if self.progress:
-                self.progress(done, total)
-            yield outcome
-
 
 def _tuned_scores(
     dataset: Dataset, searches: Sequence[Search], fold: Fold, protocol: Protocol
 ) -> FoldScores:
     """What `compare` does in an outer fold, once for each search."""
-    design = Design(inner_folds=protocol.inner_folds, seed=protocol.seed)
     scores = []
     notes: list[str] = []
     for search in searches:
-        unit = run_unit(dataset, search.family.name, search, fold, design)
+        unit = run_unit(dataset, search.family.name, search, fold, protocol)
         if isinstance(unit, str):
             return unit
         scores.append(unit.log_odds)

@@ -1,0 +1,120 @@
+"""`cytodiag.compare`, `cytodiag.train` and `cytodiag.validate`."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from cytodiag.api.calling import command_line, takes, versions
+from cytodiag.api.predicting import Source, TrainedModel, load
+from cytodiag.api.results import Comparison, ValidationResult
+from cytodiag.data.cases import load_cohort
+from cytodiag.data.loading import load_dataset
+from cytodiag.model.model import Model
+from cytodiag.model.profile import profile_of
+from cytodiag.options import DataOptions, Design, ModelOptions, Resources
+from cytodiag.study.lineup import make_lineup, one_model
+from cytodiag.study.nested import NestedValidation
+from cytodiag.study.runner import Progress, running
+from cytodiag.study.validation import run_validation
+from cytodiag.summary.comparison import summarise
+from cytodiag.summary.model import training_record
+
+
+@takes("compare")
+def compare(
+    data: Any, y: Any = None, *, progress: Progress | None = None, **options: Any
+) -> Comparison:
+    """Tune and compare classifiers by nested cross-validation.
+
+    Parameters
+    ----------
+    {data}
+    {progress}
+    {options}
+
+    Returns
+    -------
+    Comparison
+        Print it for the leaderboard. It has DataFrames such as `leaderboard` and `predictions`,
+        every number in `summary`, and `save(folder)` for the report.
+
+    Notes
+    -----
+    `models` may also hold scikit-learn classifiers, as `{"name": (classifier, grid)}`. `config`
+    and `missing` may be dicts.
+
+    Examples
+    --------
+    >>> result = compare("wdbc", models="logistic,svm")
+    >>> list(result.leaderboard.index)[-1]
+    'baseline'
+    """
+    reading, design = DataOptions.of(**options), Design.of(**options)
+    lineup = make_lineup(ModelOptions.of(**options), bool(reading.reference))
+    dataset = load_dataset(data, y, reading)
+    with running(dataset, Resources.of(**options), progress) as runner:
+        study = NestedValidation(runner, design).study(lineup)
+    command = command_line("compare", [dataset.name], options)
+    return Comparison(replace(study, versions=versions(), command=command))
+
+
+@takes("train")
+def train(
+    data: Any, y: Any = None, *, progress: Progress | None = None, **options: Any
+) -> TrainedModel:
+    """Measure a model by nested cross-validation, then fit it on all rows.
+
+    Parameters
+    ----------
+    {data}
+    {progress}
+    {options}
+
+    Returns
+    -------
+    TrainedModel
+        It has `predict`, `explain` and `save`. Print it for its measured performance.
+
+    Examples
+    --------
+    >>> model = train("wdbc", model="logistic")
+    >>> model.predict("wdbc").columns.tolist()
+    ['row', 'p_malignant', 'decision', 'uncertain', 'flags']
+    """
+    design, (name, lineup) = Design.of(**options), one_model(ModelOptions.of(**options))
+    dataset = load_dataset(data, y, DataOptions.of(**options))
+    with running(dataset, Resources.of(**options), progress) as runner:
+        runner.total, nested = len(lineup.members[name]), NestedValidation(runner, design)
+        study, classifier = nested.study(lineup), nested.final_classifier(lineup, name)
+    command = command_line("train", [dataset.name], options)
+    record = training_record(summarise(replace(study, versions=versions(), command=command)))
+    prevalence = float(dataset.y.mean())
+    return TrainedModel(
+        Model(name, dataset.schema, classifier, profile_of(dataset), prevalence, record)
+    )
+
+
+@takes("validate")
+def validate(
+    model: Source | TrainedModel, data: Any, y: Any = None, **options: Any
+) -> ValidationResult:
+    """Measure a model on another labelled cohort, without refitting it.
+
+    Parameters
+    ----------
+    {model}
+    {data}
+    {options}
+
+    Returns
+    -------
+    ValidationResult
+        Print it for the results. It has the DataFrames `performance`, `shift` and `predictions`,
+        every number in `summary`, and `save(folder)` for the report.
+    """
+    loaded = load(model).model
+    dataset = load_cohort(data, y, loaded.schema, DataOptions.of(**options), loaded.profile.ranges)
+    file = Path(model).name if isinstance(model, str | os.PathLike) else "MODEL"
+    command = command_line("validate", [file, dataset.name], options)
+    return ValidationResult(run_validation(loaded, dataset, versions(), command))

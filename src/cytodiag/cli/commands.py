@@ -1,0 +1,200 @@
+"""The commands. Each imports the API inside its body, so that --help is instant."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
+
+import click
+
+import cytodiag
+from cytodiag.cli.progress import compile_notice, progress_bar
+from cytodiag.declaring import Option
+from cytodiag.errors import InputError
+from cytodiag.files import check_file, write_file
+from cytodiag.options import COMMANDS
+
+WEB_EXTRA = ("fastapi", "starlette", "pydantic", "uvicorn", "python_multipart")
+
+data_argument, model_argument = click.argument("data"), click.argument("model")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of tables.")
+folder_option = click.option("--out", metavar="DIR", help="Write the results' files here.")
+
+
+def command(function: Callable[..., None]) -> click.Command:
+    """The function as a command, with the options that are declared for its name."""
+    made = click.command(function.__name__)(function)
+    made.params += map(_click_option, COMMANDS[function.__name__].values())
+    return made
+
+
+def _click_option(option: Option) -> click.Option:
+    """Click passes None for what was not given, and the API knows the default."""
+    flags = [option.flag]
+    if option.kind is bool and option.default is None:
+        flags = [f"{option.flag}/--no-{option.name}"]
+    if option.name == "models":
+        flags.append("--model")
+    several = isinstance(option.default, tuple)
+    usual = option.usual or (",".join(map(str, option.default)) if several else option.default)
+    shown = usual not in (None, "") and usual is not False
+    return click.Option(
+        [*flags, option.name],
+        type=option.kind if option.kind in (int, float) else None,
+        is_flag=option.kind is bool or None,
+        multiple=option.repeats,
+        default=None,
+        metavar=option.metavar or None,
+        help=option.help + f"  [default: {usual}]" * shown,
+    )
+
+
+@command
+@data_argument
+@folder_option
+@json_option
+def compare(data: str, out: str | None, as_json: bool, **options: Any) -> None:
+    """Tune and compare classifiers by nested cross-validation.
+
+    \b
+    Models: auto, nb-gaussian, nb-kde, nb-discrete, knn, mlp, rbfn, svm,
+    svm-kmeans, c45, logistic, forest, boosting, and always baseline.
+    """
+    _check_folder(out, "compare")
+    with progress_bar("Comparing") as progress:
+        result = cytodiag.compare(data, progress=progress, **options)
+    _deliver(result, as_json, out)
+
+
+@command
+@data_argument
+@json_option
+def inspect(data: str, as_json: bool, **options: Any) -> None:
+    """Show how a file is read and what will be used."""
+    _deliver(cytodiag.inspect(data, **options), as_json)
+
+
+@command
+@data_argument
+@folder_option
+@json_option
+def sweep(data: str, out: str | None, as_json: bool, **options: Any) -> None:
+    """Performance against one setting, or against training size.
+
+    \b
+    cytodiag sweep wbc --models knn --vary k --values 1..30
+    cytodiag sweep wdbc --models logistic,svm --sizes 50,100,200,400
+    """
+    _check_folder(out, "sweep")
+    with progress_bar("Sweeping") as progress:
+        result = cytodiag.sweep(data, progress=progress, **options)
+    _deliver(result, as_json, out)
+
+
+@command
+@click.argument("paper")
+@folder_option
+@json_option
+def reproduce(paper: str, out: str | None, as_json: bool, **options: Any) -> None:
+    """Rerun a paper beside its published figures.
+
+    \b
+    anvesh  Six classifiers on WBC (Anvesh, 2014)
+    gad     SVM-Kmeans on WDBC and WPBC (Gad)
+    """
+    _check_folder(out, f"reproduce {paper.lower()}")
+    with progress_bar("Rerunning") as progress:
+        result = cytodiag.reproduce(paper, progress=progress, **options)
+    _deliver(result, as_json, out)
+
+
+@command
+@data_argument
+@click.option("--out", metavar="FILE", required=True, help="The model file to write.")
+@json_option
+def train(data: str, out: str, as_json: bool, **options: Any) -> None:
+    """Measure a model, fit it on all rows and save it."""
+    check_file(out, inputs=[data, options["config"]])
+    with progress_bar("Training") as progress:
+        model = cytodiag.train(data, progress=progress, **options)
+    model.save(out)
+    _deliver(model, as_json)
+    holds = " It stores patients' rows." * model.summary["holds_patient_rows"]
+    click.echo(f"Saved the model to {out}.{holds}", err=True)
+
+
+@command
+@model_argument
+@data_argument
+@click.option("--out", metavar="FILE", help="Write the CSV here in place of stdout.")
+def predict(model: str, data: str, out: str | None, **options: Any) -> None:
+    """Score new cases with a saved model, as CSV."""
+    from cytodiag.report.spreadsheet import csv_bytes
+    from cytodiag.report.text import bullets
+
+    if out is not None:
+        check_file(out, inputs=[model, data])
+    with compile_notice():
+        table = cytodiag.predict(model, data, **options)
+    if assumed := bullets("Assumed", table.attrs["assumptions"]):
+        click.echo(assumed, err=True)
+    if out is None:
+        click.echo(csv_bytes(table), nl=False)
+    else:
+        write_file(out, csv_bytes(table))
+    if refused := int(table["decision"].isna().sum()):
+        click.echo(f"No decision for {refused:,} of {len(table):,} rows; see flags.", err=True)
+
+
+@command
+@model_argument
+@data_argument
+@folder_option
+@json_option
+def validate(model: str, data: str, out: str | None, as_json: bool, **options: Any) -> None:
+    """Measure a saved model on another labelled cohort."""
+    _check_folder(out, "validate")
+    _deliver(cytodiag.validate(model, data, **options), as_json, out)
+
+
+@click.command("serve")
+@click.argument("model", required=False)
+@click.option("--port", default=8000, type=click.IntRange(0, 65535), help="0 takes a free one.")
+@click.option("--host", default="127.0.0.1", help="Any other address needs a token.")
+@click.option("--token", envvar="CYTODIAG_TOKEN", show_envvar=True, help="Ask clients for this.")
+@click.option("--open", "launch", is_flag=True, help="Open the page in your browser.")
+def serve(model: str | None, port: int, host: str, token: str | None, launch: bool) -> None:
+    """Run studies and score cases in a browser, or over a JSON API."""
+    if not all(map(find_spec, WEB_EXTRA)):
+        raise InputError(
+            'serve needs the web extra. In cytodiag\'s folder, run: pip install ".[web]"'
+        )
+    from cytodiag.web.guard import LOOPBACK
+    from cytodiag.web.server import Server
+
+    with compile_notice():
+        trained = None if model is None else cytodiag.load(model)
+        server = Server(trained, host, port, token)
+    if trained and trained.summary["holds_patient_rows"]:
+        click.echo("This model stores patients' rows, and clients can download it.", err=True)
+    if host not in LOOPBACK:
+        click.echo("The traffic is not encrypted. Use a trusted network or a TLS proxy.", err=True)
+    page = f"{server.url}/?token=" if token else server.url
+    click.echo(f"Open {page}{'YOUR_TOKEN' if token else ''} in a browser. Ctrl-C stops the server.")
+    if launch:
+        click.launch(page + (token or ""))
+    server.run()
+
+
+def _check_folder(out: str | None, command: str) -> None:
+    """Now, and not after a long study."""
+    from cytodiag.report.folder import check_folder
+
+    if out is not None:
+        check_folder(out, command)
+
+
+def _deliver(result: Any, as_json: bool, out: str | None = None) -> None:
+    click.echo(result.to_json() if as_json else str(result))
+    if out is not None:
+        result.save(out)
+        click.echo(f"Wrote the results to {out}", err=True)

@@ -1,0 +1,164 @@
+"""Every option, once. The command line, the Python functions and the web API follow from this.
+
+A stage takes the dataclass of its own options, and `COMMANDS` says which of them a command has.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cytodiag.declaring import (
+    Option,
+    Options,
+    band,
+    fraction,
+    free,
+    numbers,
+    switch,
+    text,
+    texts,
+    whole,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions(Options):
+    """How a file was saved. None leaves it to be worked out."""
+
+    sheet: str | None = text("NAME", "The sheet, or the table in a zip or an R file.")
+    header: str | None = text(
+        "ROW", "The row of column names, or 'none'.", r"none|\d{1,9}", "a row number or 'none'"
+    )
+    separator: str | None = text("CHAR", "What parts the cells; or 'tab' or 'space'.")
+    decimal: str | None = text(".|,", "The decimal mark.", "[.,]", "'.' or ','")
+    encoding: str | None = text(
+        "NAME", "The text encoding, such as cp1251.", r"[\w .:-]*", "a name such as cp1251"
+    )
+    transpose: bool = switch("Each patient is a column.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Roles(Options):
+    """What a table's columns and values are."""
+
+    target: str | None = text("COLUMN", "The outcome column.")
+    positive: tuple[str, ...] = texts("A,B", "The outcome values that count as positive.", False)
+    group: str | None = text("COLUMN", "The patient column, or 'none'.")
+    group_pattern: str | None = text("REGEX", "The part of an ID that is the patient.")
+    ignore: tuple[str, ...] = texts("A,B", "Columns to leave out.")
+    keep: tuple[str, ...] = texts("A,B", "Columns to take as they are, despite a check.")
+    categorical: tuple[str, ...] = texts("A,B", "Columns of categories without an order.")
+    numeric: tuple[str, ...] = texts("A,B", "Columns whose unreadable cells count as missing.")
+    missing: tuple[str, ...] = texts("[COLUMN=]CODE", "A value that means missing.")
+    fold_column: str | None = text("COLUMN", "Your own outer folds, such as sites.")
+    reference: tuple[str, ...] = texts("A,B", "An existing score, or a few columns, to beat.")
+    by: str | None = text("COLUMN", "Also report each subgroup of this column.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataOptions(FileOptions, Roles):
+    """What a user can say about a table."""
+
+
+DEFAULTS = DataOptions()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions(Options):
+    """What is fitted. Python's `models` may hold classifiers, and its `config` may be a dict."""
+
+    models: Any = free("A,B", "The models to run.", list[str], usual="all")
+    model: str = free("NAME", "Any model that compare offers.", default="auto")
+    config: Any = free("FILE.toml", "Your own grids to tune on.", local=True)
+    features: Any = free(
+        "N,N",
+        "Keep this many features by chi-square; several are tuned.",
+        list[int | float | str],
+        read=numbers,
+    )
+    allow_patient_rows: bool = switch("Let auto use families that store patients' rows.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resampling(Options):
+    folds: int | None = whole(None, "Outer folds.", 2, 100_000, usual="10, fewer for a small class")
+    inner_folds: int = whole(5, "Folds for tuning, inside each outer fold.", 2, 1000)
+    repeats: int = whole(1, "Times to repeat with new outer folds.", 1, 1000)
+    seed: int = whole(0, "The same seed gives the same results.", 0, 2**63 - 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design(Resampling):
+    """How a study runs."""
+
+    sensitivity: float = fraction(0.95, "What the threshold must reach.")
+    uncertain: tuple[float, float] = band((0.1, 0.9), "Risks between these are uncertain.")
+    permutations: int = whole(0, "Reruns on shuffled labels, for a p-value.", 0, 100_000)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SweepOptions(Options):
+    """What a sweep varies. Python's `values` and `sizes` may be lists, and its `fix` a dict."""
+
+    vary: str | None = text("SETTING", "The setting to sweep, in place of training size.")
+    values: Any = free(
+        "LIST", "Such as 1,3,5 or 1..30 or 5..50:5 or 0.01..100:x10.", usual="the model's grid"
+    )
+    sizes: Any = free("LIST", "Training sizes, as rows or shares.")
+    fix: Any = free("SETTING=VALUE", "Hold another setting here.", list[str], repeats=True)
+    metric: str = text(
+        "NAME",
+        "What is plotted: auc, accuracy, sensitivity, specificity or precision.",
+        default="auc",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Protocol(Resampling):
+    """How a sweep measures each point."""
+
+    holdout: Any = free(
+        "ROWS|SHARE|rest",
+        "Test on this many rows in place of cross-validation; rest is what each size leaves.",
+    )
+    file_order: bool = switch("Do not shuffle; a holdout is the last rows.")
+    tune: bool | None = switch(
+        "Tune and calibrate inside the folds.", None, usual="only for training sizes"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scoring(Options):
+    prevalence: float | None = fraction(None, "Adjust the risks, and not the decisions, to this.")
+    explain: bool = switch("Name the features that contribute most to each case.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resources(Options):
+    """Where the work runs. This changes no result, and an address may be private."""
+
+    jobs: int | None = whole(
+        None, "Cores to use.", -1, 100_000, usual="all", local=True, recorded=False
+    )
+    scheduler: str | None = text(
+        "ADDRESS", "Send the data to this Dask cluster.", local=True, recorded=False
+    )
+
+
+def _taken(*stages: type[Options], without: str = "", only: str = "") -> dict[str, Option]:
+    declared = {name: option for stage in stages for name, option in stage.declared().items()}
+    names = only.split() or [name for name in declared if name not in without.split()]
+    return {name: declared[name] for name in names}
+
+
+_STUDY = ModelOptions, Design, DataOptions, Resources
+COMMANDS = {
+    "compare": _taken(*_STUDY, without="model"),
+    "inspect": _taken(DataOptions),
+    "sweep": _taken(ModelOptions, only="models config")
+    | _taken(SweepOptions, Protocol, DataOptions, Resources, without="reference by"),
+    "reproduce": _taken(Design, Resources, only="seed jobs"),
+    "train": _taken(*_STUDY, without="models permutations reference by"),
+    "predict": _taken(Scoring) | _taken(Roles, only="keep missing") | _taken(FileOptions),
+    "validate": _taken(DataOptions, without="fold_column reference"),
+}
+OPTIONS = {name: option for taken in COMMANDS.values() for name, option in taken.items()}
