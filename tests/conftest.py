@@ -6,11 +6,16 @@ import pytest
 from scipy.special import expit, logit
 
 from cytodiag.data.dataset import Dataset, Feature, Schema
+from cytodiag.data.truth import Outcome
 from cytodiag.fitting.folds import Fold
-from cytodiag.model.profile import profile_of
+from cytodiag.model.classifier import Classifier
+from cytodiag.model.model import Model
+from cytodiag.model.threshold import Cut
 from cytodiag.options import Design
+from cytodiag.study.lineup import Role
 from cytodiag.study.record import Choice, HeldOut, Study
 from cytodiag.study.validation import Validation
+from cytodiag.summary.model import nested_estimate
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +53,13 @@ class Records:
         x = np.random.default_rng(seed).normal(size=(rows, features))
         x[:, 0] += signal * (y - 0.5)
         schema = Schema(tuple(Feature(f"x{i}") for i in range(features)), "status", "ill", "well")
-        plain = {"name": "made-up", "schema": schema, "x": x, "y": y, "rows_read": rows}
+        plain = {
+            "name": "made-up",
+            "schema": schema,
+            "x": x,
+            "outcome": Outcome.of(y),
+            "rows_read": rows,
+        }
         return Dataset(**plain | {"patients": np.arange(rows), "rows": np.arange(rows)} | fields)
 
     @staticmethod
@@ -69,7 +80,7 @@ class Records:
             risks["baseline"][fold.repeat, fold.test] = dataset.y[fold.train].mean()
         choices = tuple(Choice({"C": 1.0 + (f.index < 3)}, {}, None, 0.1, 0.95) for f in splits)
         results = {
-            name: HeldOut(risk, risk >= 0.1, (risk > 0.1) & (risk < 0.9), choices, 2)
+            name: HeldOut(Role.of(name), risk, risk >= 0.1, (risk > 0.1) & (risk < 0.9), choices, 2)
             for name, risk in risks.items()
         }
         design = Design(folds=folds, repeats=repeats)
@@ -85,22 +96,14 @@ class Records:
 
     @classmethod
     def validation(cls, dataset, refused=(), expected=None, training=None):
-        profile = profile_of(training or dataset)
+        classifier = Classifier((), (), 0.0, Cut(0.1, 0.95, 0.95), (0.1, 0.9))
+        model = Model.of(
+            "auto", training or dataset, classifier, expected and nested_estimate(expected)
+        )
         refused = np.isin(np.arange(len(dataset.y)), refused)
         risk = np.where(refused, np.nan, cls.risk(dataset))
         outputs = risk, risk >= 0.1, (risk > 0.1) & (risk < 0.9), refused
-        return Validation(
-            dataset,
-            "auto",
-            0.1,
-            0.95,
-            (0.1, 0.9),
-            profile,
-            expected or {},
-            *outputs,
-            {},
-            "validate",
-        )
+        return Validation(dataset, model, *outputs, {}, "validate")
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,8 @@
 """Names for the array types in signatures."""
 
-from typing import Any
-
+import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[Any]
-Ints = NDArray[Any]
-Bools = NDArray[Any]
+Floats = NDArray[np.floating]
+Ints = NDArray[np.integer]
+Bools = NDArray[np.bool_]

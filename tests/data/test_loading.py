@@ -303,8 +303,11 @@ def test_folds_subgroups_and_reference(frame):
     frame = frame.assign(site=N % 12, score=N % 7)
     frame.loc[:2, "age"] = np.nan
     dataset = load(frame, fold_column="site", by="age", reference="score,size", ignore="score")
-    assert (dataset.schema.names, dataset.reference.schema.names) == (FEATURES, ["score", "size"])
-    np.testing.assert_array_equal(dataset.reference.x, frame[["score", "size"]])
+    assert (dataset.schema.names, [c.feature.name for c in dataset.reference]) == (
+        FEATURES,
+        ["score", "size"],
+    )
+    np.testing.assert_array_equal(dataset.only(["score", "size"]).x, frame[["score", "size"]])
     np.testing.assert_array_equal(dataset.sites.codes, N % 12)
     bands = pd.qcut(frame["age"], 4, labels=False).fillna(4)
     np.testing.assert_array_equal(dataset.subgroups.codes, bands)

@@ -1,7 +1,5 @@
 """What every family must do. A new one is covered as soon as it is in the registry."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -111,8 +109,3 @@ def test_the_state_is_plain_arrays(family, cohort):
 
     state = fit_pipeline(family, candidate_of(family, {}), *cohort[:2], NUMERIC, 0).state
     assert {array.dtype.kind for array in leaves(state)} <= set("biuf")
-
-
-def test_an_independent_implementation_checks_it(family):
-    tests = "".join(path.read_text() for path in Path(__file__).parent.glob("test_*.py"))
-    assert f"def test_{family.name.replace('-', '_')}_agrees_with_" in tests

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from cytodiag.data.truth import Binary
 from cytodiag.model.blend import blend
 
 
@@ -16,7 +17,10 @@ def cohort():
 
 def test_a_few_patients_keep_both_members(cohort):
     y, members = cohort
-    weights = [blend(members[:2, at : at + 20], y[at : at + 20], 1)[0] for at in range(0, 600, 20)]
+    weights = [
+        blend(members[:2, at : at + 20], Binary.of(y[at : at + 20]), 1)[0]
+        for at in range(0, 600, 20)
+    ]
     shares = [first / (first + second) for first, second in weights]
     assert 0.5 < np.mean(shares) < 0.8
     assert 0 < min(shares) <= max(shares) < 1
@@ -24,7 +28,7 @@ def test_a_few_patients_keep_both_members(cohort):
 
 def test_many_patients_find_the_true_weights(cohort):
     y, members = cohort
-    weights, intercept = blend(members[:2], y, 1)
+    weights, intercept = blend(members[:2], Binary.of(y), 1)
     assert [*weights, intercept] == pytest.approx([1, 0, 0], abs=0.04)
 
 
@@ -33,18 +37,18 @@ def test_members_that_know_different_things_are_added_up():
     rng = np.random.default_rng(0)
     parts = rng.normal(size=(2, 50_000))
     y = rng.random(50_000) < expit(parts.sum(axis=0))
-    assert blend(parts, y, 1)[0] == pytest.approx([1, 1], abs=0.04)
+    assert blend(parts, Binary.of(y), 1)[0] == pytest.approx([1, 1], abs=0.04)
 
 
 def test_no_weight_is_negative(cohort):
     """Subtracting the noise would fit better."""
     y, members = cohort
-    weights, _ = blend(members[1:], y, 1)
+    weights, _ = blend(members[1:], Binary.of(y), 1)
     assert weights[0] > weights[1] == 0
 
 
 def test_repeating_each_patients_row_adds_no_evidence(cohort):
     y, members = cohort[0][:200], cohort[1][:2, :200]
-    once, _ = blend(members, y, 1)
-    often, _ = blend(members.repeat(10, axis=1), y.repeat(10), 10)
+    once, _ = blend(members, Binary.of(y), 1)
+    often, _ = blend(members.repeat(10, axis=1), Binary.of(y.repeat(10)), 10)
     assert often / often.sum() == pytest.approx(once / once.sum(), abs=0.01)

@@ -2,7 +2,7 @@ import io
 import json
 import pickle
 import zipfile
-from dataclasses import replace
+from dataclasses import make_dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +11,12 @@ import pytest
 
 import cytodiag
 from cytodiag import InputError
+from cytodiag.data.dataset import Schema
 from cytodiag.families import FAMILIES
 from cytodiag.model.file import model_bytes
 
 VERSION_1 = Path(__file__).parent / "version-1"
+VERSION_2 = Path(__file__).parent / "version-2"
 EXPECTED = pd.read_csv(VERSION_1 / "expected.csv")
 
 
@@ -70,6 +72,34 @@ def test_files_of_format_version_1_keep_their_predictions(name):
     assert name.removesuffix("-bands") in str(model)
 
 
+@pytest.mark.parametrize("name", EXPECTED["model"].unique())
+def test_a_file_of_format_version_1_opens_whole_and_saves_as_the_newest(name):
+    path = VERSION_1 / f"{name}.cytodiag"
+    stored = json.loads(zipfile.ZipFile(path).read("model.json"))["model"]
+    model = cytodiag.load(path)
+    assert {key: model.summary[key] for key in stored["record"]} == stored["record"]
+    assert model.summary["threshold"] == stored["classifier"]["threshold"]
+    again = cytodiag.load(model.to_bytes())
+    assert again.to_json() == model.to_json()
+    cases = VERSION_1 / "cases.csv"
+    pd.testing.assert_frame_equal(again.predict(cases), model.predict(cases), check_exact=True)
+
+
+@pytest.mark.parametrize("name", ["auto", "logistic"])
+def test_files_of_format_version_2_keep_their_predictions(name):
+    table = cytodiag.predict(VERSION_2 / f"{name}.cytodiag", VERSION_2 / "cases.csv")
+    expected = pd.read_csv(VERSION_2 / "expected.csv")
+    np.testing.assert_allclose(table["p_yes"], expected[name], rtol=1e-7)
+
+
+def test_a_file_with_what_a_later_release_adds_asks_for_an_upgrade(model):
+    later = make_dataclass("Later", [("horizon", float, 24.0)], bases=(Schema,), frozen=True)
+    saved = model.model
+    for change in {"schema": later(**vars(saved.schema))}, {"predictors": saved.predictors * 3}:
+        with pytest.raises(InputError, match="newer cytodiag"):
+            cytodiag.load(model_bytes(replace(saved, **change)))
+
+
 def test_a_damaged_or_foreign_file_gets_a_clear_error(model):
     good, pickled, foreign = model.to_bytes(), io.BytesIO(), io.BytesIO()
     np.save(pickled, np.array([print], object))
@@ -103,7 +133,8 @@ def saved_with(model, family, name, change):
 
     classifier = model.model.classifier
     classifier = replace(classifier, members=tuple(map(changed, classifier.members)))
-    return model_bytes(replace(model.model, classifier=classifier))
+    predictor = replace(model.model.predictor, classifier=classifier)
+    return model_bytes(replace(model.model, predictors=(predictor,)))
 
 
 @pytest.mark.parametrize("weights", [np.ones((1, 3)), np.full((1, 30), np.nan)])
@@ -136,7 +167,7 @@ def test_broken_trees_are_refused_even_where_no_row_has_gone_yet(model, family, 
 
 
 def test_a_newer_file_asks_for_an_upgrade(model):
-    newer = json.dumps({"format": "cytodiag-model", "version": 2})
+    newer = json.dumps({"format": "cytodiag-model", "version": 3})
     with pytest.raises(InputError, match=r"newer cytodiag.*Upgrade"):
         cytodiag.load(rewritten(model.to_bytes(), "model.json", lambda text: newer))
 

@@ -3,13 +3,18 @@ import pytest
 from scipy.special import expit
 
 from cytodiag.estimators import DiagnosticClassifier
-from cytodiag.model.threshold import choose_threshold, neyman_pearson, one_row_each
+from cytodiag.model.threshold import choose_cut, neyman_pearson, one_row_each
 
 
 @pytest.mark.parametrize(("sensitivity", "cases"), [(0.95, 59), (0.98, 149), (0.99, 299)])
 def test_the_least_number_of_cases_for_a_promise(sensitivity, cases):
-    assert neyman_pearson(np.arange(cases), sensitivity) == (0, sensitivity)
-    cut, supported = neyman_pearson(np.arange(cases - 1), sensitivity)
+    assert neyman_pearson(np.arange(cases), np.ones(len(np.arange(cases))), sensitivity) == (
+        0,
+        sensitivity,
+    )
+    cut, supported = neyman_pearson(
+        np.arange(cases - 1), np.ones(len(np.arange(cases - 1))), sensitivity
+    )
     assert cut == 0
     assert sensitivity - 0.001 < supported < sensitivity
 
@@ -18,13 +23,15 @@ def test_the_least_number_of_cases_for_a_promise(sensitivity, cases):
 def test_the_supported_sensitivity_is_reached_95_times_in_100(cases):
     # With uniform risks a cut's true sensitivity is 1 - cut.
     draws = np.random.default_rng(0).random((4000, cases))
-    cuts, supported = np.array([neyman_pearson(risks, 0.95) for risks in draws]).T
+    cuts, supported = np.array(
+        [neyman_pearson(risks, np.ones(len(risks)), 0.95) for risks in draws]
+    ).T
     assert 0.94 < np.mean(1 - cuts >= supported) < 0.98
 
 
 @pytest.mark.parametrize(("cases", "margin"), [(10, 0.8), (1000, 0.008)])
 def test_the_margin_below_the_cut_fades_with_more_cases(cases, margin):
-    threshold, _ = choose_threshold(np.resize([-1.0, 3.0], cases), 0.95)
+    threshold = choose_cut(np.resize([-1.0, 3.0], cases), np.ones(cases), 0.95).risk
     assert threshold == pytest.approx(expit(-1 - margin))
 
 

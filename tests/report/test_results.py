@@ -11,7 +11,7 @@ from rich.cells import cell_len
 
 import cytodiag
 from cytodiag.api.results import Comparison, ValidationResult
-from cytodiag.data.dataset import Feature, Partition, Schema
+from cytodiag.data.dataset import Encoded, Feature, Partition, Schema
 from cytodiag.data.notes import Note
 from cytodiag.report.folder import check_folder
 
@@ -32,7 +32,7 @@ def dataset(records):
         warnings=(Note(f"Beware {NASTY}"),),
         subgroups=Partition(NASTY, (NASTY, "b", "Mrs Smith"), np.where(row == 7, 2, row % 2)),
         sites=Partition("site", (NASTY, "b", "c", "d", "e"), row // 60),
-        reference=records.dataset(features=1),
+        reference=(Encoded(Feature("x0"), row / 300),),
     )
     dataset.x[:, 1], dataset.x[:9, 2], dataset.x[17, 3] = row % 2, np.nan, 987654
     return replace(dataset, rows=row + 5)
@@ -55,7 +55,7 @@ def comparison(records, dataset):
 
 @pytest.fixture(scope="module")
 def validation(records, dataset, comparison):
-    expected = json.loads(comparison.to_json())["models"]["auto"]
+    expected = json.loads(comparison.to_json())
     return ValidationResult(records.validation(dataset, [0, 1], expected))
 
 

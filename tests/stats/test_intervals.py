@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 from scipy.special import expit, ndtr
 
+from cytodiag.data.truth import Binary
 from cytodiag.stats import contrasts
 from cytodiag.stats.calibration import calibration
 from cytodiag.stats.intervals import wilson
@@ -22,7 +23,7 @@ def estimates(measures):
 
 
 def test_a_perfect_score_still_has_an_interval():
-    found = measure(FoldedSample(Y, ROW, FOLD_OF), 1.0 * Y[None])
+    found = measure(FoldedSample(Binary.of(Y), ROW, FOLD_OF), 1.0 * Y[None])
     assert found["auc"]["value"] == 1
     assert 0.95 < found["auc"]["low"] < 0.995
     assert found["sensitivity"]["low"] == approx(wilson(1, 100)[0])
@@ -34,7 +35,10 @@ def test_copies_of_a_patient_add_no_certainty(folded):
     def measured(rows):
         y = Y[rows]
         return measure(
-            FoldedSample(y, rows, FOLD_OF[:, rows]) if folded else Sample(y, rows), RISK[None, rows]
+            FoldedSample(Binary.of(y), rows, FOLD_OF[:, rows])
+            if folded
+            else Sample(Binary.of(y), rows),
+            RISK[None, rows],
         )
 
     once, thrice = measured(ROW), measured(np.repeat(ROW, 3))
@@ -44,7 +48,7 @@ def test_copies_of_a_patient_add_no_certainty(folded):
 
 def test_repeats_are_never_surer_than_the_patients_allow():
     fold_of = FOLD_OF + 10 * np.arange(20)[:, None]
-    found = measure(FoldedSample(Y, ROW, fold_of), np.tile(RISK, (20, 1)))
+    found = measure(FoldedSample(Binary.of(Y), ROW, fold_of), np.tile(RISK, (20, 1)))
     fixed = holdout(Y, RISK)
     assert found["confusion"] == fixed["confusion"]
     for key in "accuracy", "sensitivity", "precision":
@@ -52,7 +56,7 @@ def test_repeats_are_never_surer_than_the_patients_allow():
 
 
 def test_leave_one_out_pools_and_is_wider_than_a_holdout():
-    sample = FoldedSample(Y, ROW, ROW[None])
+    sample = FoldedSample(Binary.of(Y), ROW, ROW[None])
     pooled, fixed = measure(sample, RISK[None])["auc"], holdout(Y, RISK)["auc"]
     assert sample.pooled
     assert pooled["value"] == approx(fixed["value"])
@@ -65,7 +69,9 @@ def test_any_small_sample_gives_ordered_bounds_or_null(seed):
     rows = random.integers(0, 12)
     y, risk = random.random(rows) < 0.5, random.choice([0, 0.3, 0.5, 1], (1, rows))
     patients, fold_of = random.integers(0, 6, rows), random.integers(0, 3, (1, rows))
-    for sample in [Sample(y, patients)] + [FoldedSample(y, patients, fold_of)] * bool(rows):
+    for sample in [Sample(Binary.of(y), patients)] + [
+        FoldedSample(Binary.of(y), patients, fold_of)
+    ] * bool(rows):
         found = estimates(measure(sample, risk))
         json.dumps([found, calibration(sample, risk)], allow_nan=False)
         for e in found.values():
@@ -75,10 +81,10 @@ def test_any_small_sample_gives_ordered_bounds_or_null(seed):
 def test_calibration_recovers_a_large_error_and_declines_separated_classes():
     random = np.random.default_rng(1)
     score = random.normal(size=(1, 20000))
-    sample = Sample(random.random(20000) < expit(score[0]), np.arange(20000))
+    sample = Sample(Binary.of(random.random(20000) < expit(score[0])), np.arange(20000))
     assert calibration(sample, expit(score - 12))["intercept"]["value"] == approx(12, abs=0.05)
     assert calibration(sample, expit(4 * score))["slope"]["value"] == approx(0.25, abs=0.02)
-    assert calibration(Sample(Y, ROW), 0.2 + 0.6 * Y[None])["slope"]["value"] is None
+    assert calibration(Sample(Binary.of(Y), ROW), 0.2 + 0.6 * Y[None])["slope"]["value"] is None
 
 
 def test_holdout_intervals_cover_when_patients_repeat():
@@ -94,7 +100,7 @@ def test_holdout_intervals_cover_when_patients_repeat():
 
 
 def test_a_few_lucky_folds_do_not_beat_no_skill():
-    sample = FoldedSample(Y[:4], ROW[:4], ROW[None, :4] // 2)
+    sample = FoldedSample(Binary.of(Y[:4]), ROW[:4], ROW[None, :4] // 2)
     assert contrasts.no_skill_p(sample, np.ones(2)) > 0.05
 
 

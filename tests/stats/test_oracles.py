@@ -7,6 +7,7 @@ from scipy import stats
 from scipy.special import expit, logit
 from sklearn import metrics as sklearn
 
+from cytodiag.data.truth import Binary
 from cytodiag.stats import contrasts, intervals, ranking, sample_size, usefulness
 from cytodiag.stats.calibration import calibration
 from cytodiag.stats.intervals import Z
@@ -18,7 +19,7 @@ PATIENT = ROW // 3
 RISK = (1 + ROW * 37 % 49) / 50
 Y = (PATIENT * 29 + ROW % 2 * 11) % 100 < 15 + 60 * RISK
 FOLD_AUCS = np.array([0.6276223776, 0.7460317460, 0.7478260870, 0.5965217391, 0.6098003630])
-FOLDED = FoldedSample(Y, ROW, ROW[None] % 5)
+FOLDED = FoldedSample(Binary.of(Y), ROW, ROW[None] % 5)
 
 
 def limits(estimate):
@@ -26,8 +27,8 @@ def limits(estimate):
 
 
 def test_auc_and_its_error_agree_with_proc():
-    assert ranking.auc(Y, RISK) == approx(0.66350446429)
-    error = intervals.clustered_error(ranking.auc_influence(Y, RISK)[None], ROW)
+    assert ranking.auc(Binary.of(Y), RISK) == approx(0.66350446429)
+    error = intervals.clustered_error(ranking.auc_influence(Binary.of(Y), RISK)[None], ROW)
     assert error == approx(0.03522029562, rel=0.003)  # pROC counts degrees of freedom by class
 
 
@@ -52,7 +53,7 @@ def test_rates_agree_with_scikit_learn_and_r():
 
 @pytest.mark.parametrize(("patients", "error"), [(ROW, 0.09270867222), (PATIENT, 0.08769970344)])
 def test_calibration_slope_agrees_with_rms(patients, error):
-    slope = calibration(Sample(Y, patients), RISK[None])["slope"]
+    slope = calibration(Sample(Binary.of(Y), patients), RISK[None])["slope"]
     count = len(set(patients))
     assert slope["value"] == approx(0.3516288719)
     # robcov has no small-sample factor.
@@ -60,15 +61,15 @@ def test_calibration_slope_agrees_with_rms(patients, error):
 
 
 def test_calibration_intercept_agrees_with_glm_and_statsmodels():
-    intercept = calibration(Sample(Y, PATIENT), RISK[None])["intercept"]
+    intercept = calibration(Sample(Binary.of(Y), PATIENT), RISK[None])["intercept"]
     assert intercept["value"] == approx(-0.1908222523)
     assert limits(intercept) == approx((-0.69006812, 0.30842361))
 
 
 def test_net_benefit_agrees_with_dcurves():
     thresholds, expected = np.array([0.05, 0.25, 0.5]), [0.4276315789, 0.2708333333, 0.1]
-    assert usefulness.decision_curve(Y, RISK, thresholds) == approx(expected)
-    everyone = usefulness.decision_curve(Y, np.ones(240), thresholds)
+    assert usefulness.decision_curve(Binary.of(Y), RISK, thresholds) == approx(expected)
+    everyone = usefulness.decision_curve(Binary.of(Y), np.ones(240), thresholds)
     assert everyone == approx([0.4385964912, 0.2888888889, -0.0666666667])
     values = [usefulness.net_benefit(FOLDED, RISK[None], t)["value"] for t in thresholds]
     assert values == approx(expected)

@@ -8,6 +8,7 @@ from distributed import Client, LocalCluster
 
 import cytodiag
 from cytodiag.study.workers import workers as pool_of
+from cytodiag.options import Resources
 
 # Dask leaves sockets for the garbage collector to close.
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
@@ -62,7 +63,7 @@ def small(monkeypatch):
 
 
 def test_a_cluster_without_workers_is_not_awaited_for_ever(small):
-    with pool_of(2, scheduler=small.scheduler_address) as pool:
+    with pool_of(2, Resources(scheduler=small.scheduler_address)) as pool:
         assert list(pool.map(pow, [(3,)])) == [8]
         small.scale(0)
         small.sync(small._correct_state)
@@ -71,7 +72,7 @@ def test_a_cluster_without_workers_is_not_awaited_for_ever(small):
 
 
 def test_a_lost_scheduler_is_named_and_a_units_own_error_is_not_taken_for_it(small, monkeypatch):
-    with pool_of(2, scheduler=small.scheduler_address) as pool:
+    with pool_of(2, Resources(scheduler=small.scheduler_address)) as pool:
         with pytest.raises(ZeroDivisionError):
             list(pool.map(divmod, [(0,)]))
         monkeypatch.setattr("cytodiag.study.cluster.ANSWER", 0.3)

@@ -12,7 +12,7 @@ import cytodiag
 from cytodiag import InputError
 from cytodiag.cli import app
 from cytodiag.data.loading import load_dataset
-from cytodiag.study.splitting import shuffled_labels
+from cytodiag.study.splitting import shuffled_outcome
 
 
 @pytest.fixture(scope="module")
@@ -108,7 +108,7 @@ def test_shuffled_labels_give_chance_results(cohort):
 def test_labels_are_shuffled_between_whole_patients(cohort):
     patient = np.repeat(np.arange(40), [2, 3, 4, 3] * 10)
     dataset = load_dataset(cohort.assign(patient=patient, diagnosis=patient % 3 == 0))
-    labels = pd.Series(shuffled_labels(dataset, seed=0))
+    labels = pd.Series(shuffled_outcome(dataset, seed=0).questions[0].y)
     assert (labels.groupby(patient).nunique() == 1).all()
     assert labels.groupby(patient).first().sum() == 14
     assert (labels != dataset.y).any()
@@ -147,8 +147,8 @@ def test_progress_counts_up_and_can_cancel(cohort):
         ({"folds": 500}, "only 120 patients"),
         ({"seed": -1}, "--seed must be"),
         ({"jobs": 0}, "--jobs must be"),
-        ({"sensitivity": 95}, "--sensitivity is a fraction"),
-        ({"uncertain": (0.9, 0.1)}, "--uncertain is a low and a high"),
+        ({"sensitivity": 95}, "--sensitivity must be a fraction"),
+        ({"uncertain": (0.9, 0.1)}, "--uncertain must be a low and a high"),
         ({"fold_column": "grade", "repeats": 2}, "fixes the folds"),
         ({"fold": 3}, "no option 'fold'"),
     ],

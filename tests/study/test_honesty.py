@@ -9,6 +9,7 @@ import pytest
 
 import cytodiag
 from cytodiag.data.loading import load_dataset
+from cytodiag.data.truth import Outcome
 from cytodiag.families import FAMILIES
 from cytodiag.fitting.search import search_of
 from cytodiag.options import Design
@@ -23,14 +24,14 @@ def aucs(result):
 @pytest.mark.parametrize("name", FAMILIES)
 def test_held_out_rows_change_nothing_that_is_fitted(cohort, name):
     dataset = load_dataset(cohort)
-    fold = outer_folds(dataset, 4, 1, 0)[0][0]
+    fold = outer_folds(dataset, Design(folds=4, repeats=1, seed=0))[0][0]
     x, y = dataset.x.copy(), dataset.y.copy()
     x[fold.test, :3], x[fold.test, 3], y[fold.test] = 1e3, 0, ~y[fold.test]
     family = FAMILIES[name]
     search = search_of(family, [{**block, "features": [2, "all"]} for block in family.grid])
     before, after = (
-        run_unit(version, name, search, fold, Design()).tuned
-        for version in (dataset, replace(dataset, x=x, y=y))
+        run_unit(version, search, fold, Design()).tuned
+        for version in (dataset, replace(dataset, x=x, outcome=Outcome.of(y)))
     )
     assert pickle.dumps(before) == pickle.dumps(after)
 

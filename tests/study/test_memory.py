@@ -31,15 +31,15 @@ def test_only_as_many_threads_start_as_the_limit_allows():
 @pytest.mark.parametrize(
     ("where", "run"),
     [
-        ("units.tune", lambda: cytodiag.compare("wbc", models="logistic")),
+        ("study.units.tune", lambda: cytodiag.compare("wbc", models="logistic")),
         (
-            "sweep.score_candidates",
+            "sweeps.running.score_candidates",
             lambda: cytodiag.sweep("wbc", models="knn", vary="k", values="1,3"),
         ),
     ],
 )
 def test_a_lack_of_memory_ends_the_study_and_is_no_models_failure(monkeypatch, where, run):
-    monkeypatch.setattr(f"cytodiag.study.{where}", lambda *_: bytearray(1 << 60))
+    monkeypatch.setattr(f"cytodiag.{where}", lambda *_: bytearray(1 << 60))
     with pytest.raises(MemoryError):
         run()
 

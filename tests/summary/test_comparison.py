@@ -5,7 +5,8 @@ import numpy as np
 from pytest import approx
 from sklearn.metrics import roc_auc_score
 
-from cytodiag.data.dataset import Partition
+from cytodiag.data.dataset import Encoded, Feature, Partition
+from cytodiag.data.truth import Outcome
 from cytodiag.study.record import Choice
 from cytodiag.summary.comparison import summarise
 
@@ -42,7 +43,7 @@ def test_thirteen_models_seldom_beat_no_skill_on_noise(records):
     for seed in range(60):
         dataset = records.dataset(rows=90, signal=0, seed=seed)
         shuffled = np.random.default_rng(seed).permutation(90)  # the models' noise is not reseeded
-        study = records.study(replace(dataset, y=dataset.y[shuffled]), noise)
+        study = records.study(replace(dataset, outcome=Outcome.of(dataset.y[shuffled])), noise)
         fired += any(model["beats_no_skill"] for model in summarise(study)["models"].values())
     assert fired <= 2
 
@@ -64,7 +65,7 @@ def test_the_operating_point_counts_the_folds_own_decisions(records):
 
 
 def test_the_reference_is_compared_on_the_same_folds_and_is_never_the_best(records):
-    dataset = records.dataset(reference=records.dataset(features=1))
+    dataset = records.dataset(reference=(Encoded(Feature("x0"), np.zeros(300)),))
     summary = summarise(records.study(dataset, {"auto": 2.0, "reference": 0.0}))
     ours, theirs = summary["models"]["auto"], summary["models"]["reference"]
     assert summary["best"] == "auto"

@@ -15,7 +15,7 @@ import cytodiag
 from cytodiag.cli import app
 from cytodiag.errors import InputError
 from cytodiag.families import FAMILIES
-from cytodiag.study import sweep_splits
+from cytodiag.sweeps import splits
 
 
 def cohort(rows=120, seed=0):
@@ -134,8 +134,8 @@ def test_a_large_table_is_sampled_at_its_own_prevalence():
 
 
 def test_tuning_on_a_large_table_takes_a_holdout_unless_folds_are_asked_for(monkeypatch):
-    monkeypatch.setattr(sweep_splits, "LARGE_ROWS", 100)
-    monkeypatch.setattr(sweep_splits, "LARGE_PATIENTS", 30)
+    monkeypatch.setattr(splits, "LARGE_ROWS", 100)
+    monkeypatch.setattr(splits, "LARGE_PATIENTS", 30)
     usual, asked = (cytodiag.sweep(*cohort(), models="knn", sizes=60, folds=f) for f in (None, 3))
     assert (usual.table["test_rows"][0], asked.table["test_rows"][0]) == (24, 120)
     assert "one holdout stands in" in str(usual)

@@ -3,9 +3,9 @@ import gzip
 import numpy as np
 import pandas as pd
 import pytest
-from cytodiag.api.provenance import command_line
 
 import cytodiag
+from cytodiag.api.calling import command_line
 from cytodiag.data.sources import open_table
 from cytodiag.errors import InputError
 from cytodiag.options import DataOptions
@@ -165,7 +165,7 @@ def test_transposing_is_offered(read, tmp_path):
 
 def test_transposing_is_recorded_as_a_bare_flag():
     for value, words in ((True, " --transpose"), (False, "")):
-        line = command_line(["compare", "a"], cytodiag.compare, {"transpose": value})
+        line = command_line("compare", ["a"], {"transpose": value})
         assert line == f"cytodiag compare a{words}"
 
 

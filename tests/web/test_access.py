@@ -1,4 +1,3 @@
-import importlib.util
 import os
 import signal
 import subprocess
@@ -77,7 +76,7 @@ def test_a_fault_is_logged_without_its_values(serving, model, case, capfd, monke
 
 
 def test_a_missing_extra_gets_the_install_command(monkeypatch):
-    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    monkeypatch.setattr("cytodiag.cli.commands.find_spec", lambda name: None)
     assert 'pip install ".[web]"' in str(CliRunner().invoke(app, ["serve"]).exception)
 
 

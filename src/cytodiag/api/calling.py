@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast
 import cytodiag
 from cytodiag.declaring import Option, entries
 from cytodiag.errors import InputError, unknown
-from cytodiag.options import COMMANDS, OPTIONS
+from cytodiag.options import COMMANDS, OPTIONS, DataOptions
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -75,8 +75,13 @@ def described(options: Iterable[Option]) -> str:
 
 def command_line(command: str, inputs: Iterable[str], given: Mapping[str, Any]) -> str:
     """The command for a call, with the options that differ from their defaults."""
-    words = ["cytodiag", command, *inputs]
-    for name, option in COMMANDS[command].items():
+    words, taken, of_data = (
+        ["cytodiag", command, *inputs],
+        COMMANDS[command],
+        DataOptions.declared(),
+    )
+    for name in [n for n in taken if n not in of_data] + [n for n in given if n in of_data]:
+        option = taken[name]
         value = option.checked(given.get(name))
         if option.recorded and repr(value) not in (repr(option.default), "()", "[]"):
             words += _words(option, value)

@@ -12,12 +12,15 @@ from cytodiag.data.sources import open_labelled, open_table
 from cytodiag.options import DataOptions
 from cytodiag.report.inspection import inspection_text
 from cytodiag.summary.cohort import describe_table
+from cytodiag.summary.types import (
+    InspectionSummary,
+)
 from cytodiag.tables.table import MOST_CLASSES
 
 
 @dataclass(frozen=True, repr=False)
-class Inspection(View):
-    summary: dict[str, Any]
+class Inspection(View[InspectionSummary]):
+    summary: InspectionSummary
 
     @property
     def columns(self) -> pd.DataFrame:

@@ -18,11 +18,14 @@ from cytodiag.model.model import Model
 from cytodiag.model.predictions import case_contributions, prediction_table
 from cytodiag.options import DataOptions, Scoring
 from cytodiag.summary.model import describe_model
+from cytodiag.summary.types import (
+    ModelSummary,
+)
 
 Source = str | os.PathLike[str] | bytes
 
 
-class TrainedModel(View):
+class TrainedModel(View[ModelSummary]):
     """What `train` and `load` return. Print it for its rule and its measured performance."""
 
     def __init__(self, model: Model) -> None:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 PAPERS = {"anvesh": anvesh_report.rerun, "gad": gad_report.rerun}
 
 
-class Reproduction(Exhibits):
+class Reproduction(Exhibits[dict[str, Any]]):
     """A paper's experiments beside its published figures, with a verdict on each claim."""
 
     def __init__(self, paper: str, seed: int, rerun: Rerun) -> None:

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import pandas as pd
 
@@ -14,13 +14,22 @@ from cytodiag.study.record import Study
 from cytodiag.study.validation import Validation
 from cytodiag.summary import cases, curves
 from cytodiag.summary.comparison import summarise
+from cytodiag.summary.types import (
+    Assessment,
+    ComparisonSummary,
+    Parts,
+    ValidationSummary,
+)
 from cytodiag.summary.validation import summarise_validation
 
 if TYPE_CHECKING:
     from cytodiag.report.document import Document
 
 
-class Result(FolderView):
+Assessed = TypeVar("Assessed", bound=Assessment)
+
+
+class Result(FolderView[Assessed]):
     """Risks for labelled rows, with a report."""
 
     @property
@@ -40,7 +49,7 @@ class Result(FolderView):
     @property
     def subgroups(self) -> pd.DataFrame:
         """Performance for each value of `by`, with rates at the model's threshold."""
-        return self._parts("subgroups")
+        return _parts(self.summary["subgroups"])
 
     @property
     def net_benefit(self) -> pd.DataFrame:
@@ -57,12 +66,8 @@ class Result(FolderView):
             **self._document.files(),
         }
 
-    def _parts(self, key: str) -> pd.DataFrame:
-        divided = self.summary[key]
-        return _indexed(result_tables.parts(divided)) if divided else pd.DataFrame()
 
-
-class Comparison(Result):
+class Comparison(Result[ComparisonSummary]):
     """Classifiers compared by nested cross-validation."""
 
     command = "compare"
@@ -95,7 +100,7 @@ class Comparison(Result):
     @property
     def sites(self) -> pd.DataFrame:
         """Performance for each value of `fold_column`."""
-        return self._parts("sites")
+        return _parts(self.summary["sites"])
 
     @property
     def predictions(self) -> pd.DataFrame:
@@ -113,7 +118,7 @@ class Comparison(Result):
         return document.of_comparison(self.summary, curves.comparison_details(self.study))
 
 
-class ValidationResult(Result):
+class ValidationResult(Result[ValidationSummary]):
     """A saved model measured on another cohort."""
 
     command = "validate"
@@ -148,6 +153,10 @@ class ValidationResult(Result):
         from cytodiag.report import document
 
         return document.of_validation(self.summary, curves.validation_details(self.validation))
+
+
+def _parts(divided: Parts | None) -> pd.DataFrame:
+    return _indexed(result_tables.parts(divided)) if divided else pd.DataFrame()
 
 
 def _indexed(table: ReportTable) -> pd.DataFrame:

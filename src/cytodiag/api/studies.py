@@ -11,14 +11,13 @@ from cytodiag.api.results import Comparison, ValidationResult
 from cytodiag.data.cases import load_cohort
 from cytodiag.data.loading import load_dataset
 from cytodiag.model.model import Model
-from cytodiag.model.profile import profile_of
 from cytodiag.options import DataOptions, Design, ModelOptions, Resources
 from cytodiag.study.lineup import make_lineup, one_model
 from cytodiag.study.nested import NestedValidation
 from cytodiag.study.runner import Progress, running
 from cytodiag.study.validation import run_validation
 from cytodiag.summary.comparison import summarise
-from cytodiag.summary.model import training_record
+from cytodiag.summary.model import nested_estimate, training_record
 
 
 @takes("compare")
@@ -51,7 +50,7 @@ def compare(
     'baseline'
     """
     reading, design = DataOptions.of(**options), Design.of(**options)
-    lineup = make_lineup(ModelOptions.of(**options), bool(reading.reference))
+    lineup = make_lineup(ModelOptions.of(**options))
     dataset = load_dataset(data, y, reading)
     with running(dataset, Resources.of(**options), progress) as runner:
         study = NestedValidation(runner, design).study(lineup)
@@ -85,14 +84,12 @@ def train(
     design, (name, lineup) = Design.of(**options), one_model(ModelOptions.of(**options))
     dataset = load_dataset(data, y, DataOptions.of(**options))
     with running(dataset, Resources.of(**options), progress) as runner:
-        runner.total, nested = len(lineup.members[name]), NestedValidation(runner, design)
+        runner.total, nested = len(lineup.entries[name].members), NestedValidation(runner, design)
         study, classifier = nested.study(lineup), nested.final_classifier(lineup, name)
     command = command_line("train", [dataset.name], options)
-    record = training_record(summarise(replace(study, versions=versions(), command=command)))
-    prevalence = float(dataset.y.mean())
-    return TrainedModel(
-        Model(name, dataset.schema, classifier, profile_of(dataset), prevalence, record)
-    )
+    summary = summarise(replace(study, versions=versions(), command=command))
+    measured = nested_estimate(summary), training_record(summary)
+    return TrainedModel(Model.of(name, dataset, classifier, *measured))
 
 
 @takes("validate")

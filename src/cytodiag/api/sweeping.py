@@ -11,19 +11,19 @@ from cytodiag.options import DataOptions, ModelOptions, Protocol, Resources, Swe
 from cytodiag.study.runner import Progress
 from cytodiag.sweeps.request import request_of
 from cytodiag.sweeps.running import Sweep
-from cytodiag.sweeps.summary import summarise_sweep
+from cytodiag.sweeps.summary import Metric, SweepSummary, summarise_sweep
 from cytodiag.sweeps.text import points_table, sweep_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class SweepResult(Exhibits):
+class SweepResult(Exhibits[SweepSummary]):
     """Performance along one setting, or along the number of training rows."""
 
     command = "sweep"
 
-    def __init__(self, record: Sweep, vary: str | None, metric: str) -> None:
+    def __init__(self, record: Sweep, vary: str | None, metric: Metric) -> None:
         self.record = record
         self.summary = summarise_sweep(record, vary, metric)
 
@@ -83,4 +83,4 @@ def sweep(
     asked, reading = SweepOptions.of(**options), DataOptions.of(**options)
     request = request_of(asked, ModelOptions.of(**options), Protocol.of(**options), reading)
     record = request.run(load_dataset(data, y, reading), Resources.of(**options), progress)
-    return SweepResult(record, asked.vary, asked.metric)
+    return SweepResult(record, request.setting, request.metric)

@@ -5,18 +5,21 @@ import json
 import os
 from abc import ABC, abstractmethod
 from base64 import b64encode
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import pandas as pd
 
 from cytodiag.report.folder import write_folder
 from cytodiag.report.spreadsheet import csv_bytes
 
+Shown = TypeVar("Shown", bound=Mapping[str, Any])
 
-class View:
+
+class View(Generic[Shown]):
     """Print it for the terminal's view. `summary` holds every number as plain JSON data."""
 
-    summary: dict[str, Any]
+    summary: Shown
 
     def to_json(self) -> str:
         return json.dumps(self.summary, indent=2, allow_nan=False)
@@ -26,7 +29,7 @@ class View:
         return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(str(self))}</pre>'
 
 
-class FolderView(View, ABC):
+class FolderView(View[Shown], ABC):
     command: str  # the one that gives this result; it replaces only its own earlier output
 
     def files(self) -> dict[str, bytes]:
@@ -45,7 +48,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Exhibits(FolderView):
+class Exhibits(FolderView[Shown]):
     @property
     @abstractmethod
     def tables(self) -> dict[str, pd.DataFrame]: ...

@@ -21,6 +21,7 @@ from cytodiag.data.patients import PatientFinder
 from cytodiag.data.scales import Ranges, check_scales, percent_factor
 from cytodiag.data.sites import marks_sites
 from cytodiag.data.sources import open_labelled, open_table
+from cytodiag.data.truth import Outcome
 from cytodiag.errors import InputError
 from cytodiag.options import DEFAULTS, DataOptions
 from cytodiag.phrases import listing
@@ -83,7 +84,7 @@ def load_cohort(
         table.name,
         replace(schema, **labels, group=patients.column, group_pattern=patients.pattern),
         x,
-        outcome.y,
+        Outcome.of(outcome.y),
         patients.codes,
         outcome.rows,
         rows_read=len(table),

@@ -1,12 +1,15 @@
 """The checked, numeric form of a table, which all later stages take on trust."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.notes import Note
+from cytodiag.data.truth import Binary, Outcome
 
 OTHER = "(other)"  # the category that rare ones are pooled in
 
@@ -74,7 +77,7 @@ class Dataset:
     name: str  # the built-in name, or the file's name without its folder
     schema: Schema
     x: Floats  # (rows, features); NaN is missing; a category is its index in Feature.categories
-    y: Bools  # (rows,); True is the positive class
+    outcome: Outcome
     patients: Ints  # (rows,); codes from 0 without gaps; all distinct when nothing groups the rows
     rows: Ints  # (rows,); each row's 0-based place among the input's data rows
     rows_read: int  # including those left out for lack of an outcome
@@ -83,10 +86,31 @@ class Dataset:
     warnings: tuple[Note, ...] = ()  # what needs the user's attention
     sites: Partition | None = None  # from --fold-column
     subgroups: Partition | None = None  # from --by
-    reference: "Dataset | None" = None  # the same rows with only the --reference columns
+    reference: tuple[Encoded, ...] = ()  # the --reference columns, which need not be features
     # These two are filled only for a cohort read under a saved model's schema; see Cases.
     unseen: Bools | None = None
     unreadable: Bools | None = None
+    question: int = 0  # which of the outcome's questions is being answered
+
+    @property
+    def binary(self) -> Binary:
+        return self.outcome.questions[self.question]
+
+    @property
+    def y(self) -> Bools:
+        """(rows,); True is the positive class."""
+        return self.binary.y
+
+    def only(self, names: Sequence[str]) -> "Dataset":
+        """With just these columns, from among the features and the reference's."""
+        known = {
+            f.name: Encoded(f, own) for f, own in zip(self.schema.features, self.x.T, strict=True)
+        }
+        known |= {column.feature.name: column for column in self.reference}
+        schema = replace(self.schema, features=tuple(known[name].feature for name in names))
+        return replace(
+            self, schema=schema, x=np.column_stack([known[name].values for name in names])
+        )
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ class Counts:
     def of(cls, values: Floats, y: Bools, weight: float) -> "Counts":
         filled = ~np.isnan(values)
         distinct, places = np.unique(values[filled], return_inverse=True)
-        ill = np.bincount(places, y[filled], len(distinct))
+        ill = np.bincount(places, y[filled], len(distinct)).astype(float)
         return cls(distinct, ill, np.bincount(places, minlength=len(distinct)) - ill, weight)
 
     @cached_property

@@ -7,20 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from cytodiag.arrays import Ints
 from cytodiag.data.builtin import uci_positive
 from cytodiag.data.choosing import FeatureChooser
 from cytodiag.data.dataset import Dataset, Encoded, Schema, part_names
-from cytodiag.data.features import FeatureReader, named_columns, pool_rare, stack
+from cytodiag.data.features import FeatureReader, named_columns, pool_rare
 from cytodiag.data.identifiers import Names, find_identifiers, is_serial
 from cytodiag.data.kinds import Kind, kind_of
 from cytodiag.data.missing import declare_missing
 from cytodiag.data.notes import Notes
-from cytodiag.data.outcome import Outcome, find_target, read_outcome
+from cytodiag.data.outcome import Target, find_target, read_outcome
 from cytodiag.data.pairs import holds_pairs, split_pairs
 from cytodiag.data.partitions import read_sites, read_subgroups
 from cytodiag.data.patients import PatientFinder
 from cytodiag.data.sites import marks_sites
 from cytodiag.data.sources import open_labelled
+from cytodiag.data.truth import Outcome
 from cytodiag.errors import InputError
 from cytodiag.options import DEFAULTS, DataOptions
 from cytodiag.tables.cells import split_names
@@ -99,7 +101,7 @@ def _check_roles(table: Table, target: str, options: DataOptions) -> None:
             raise InputError(f"{name!r} cannot be given to both {one} and {other}.")
 
 
-def _build(table: Table, outcome: Outcome, options: DataOptions, notes: Notes) -> Dataset:
+def _build(table: Table, outcome: Target, options: DataOptions, notes: Notes) -> Dataset:
     target, y = outcome.labels["target"], outcome.y
     inputs = table.dropping(target).take(outcome.rows)
     ignore, keep, categorical, numeric, reference = (
@@ -140,20 +142,18 @@ def _build(table: Table, outcome: Outcome, options: DataOptions, notes: Notes) -
         group=group,
         group_pattern=patients.pattern,
     )
-    dataset = Dataset(
+    return Dataset(
         table.name,
         schema,
         x,
-        y,
+        Outcome.of(y),
         patients.codes,
         outcome.rows,
         len(table),
         chooser.ignored,
         sites=read_sites(inputs, options.fold_column) if options.fold_column else None,
         subgroups=read_subgroups(inputs.column(options.by)) if options.by else None,
-    )
-    return (
-        replace(dataset, reference=_narrowed(dataset, reader, reference)) if reference else dataset
+        reference=_reference(reader, reference, patients.codes),
     )
 
 
@@ -179,7 +179,7 @@ def _roles(
 
 
 def _ask_about_stranded(
-    table: Table, chooser: FeatureChooser, identifiers: Mapping[str, Names], outcome: Outcome
+    table: Table, chooser: FeatureChooser, identifiers: Mapping[str, Names], outcome: Target
 ) -> None:
     """Values that lie only on rows without an outcome, as REDCap's repeating forms do."""
     empty = [name for name, reason in chooser.reasons.items() if reason == Kind.EMPTY]
@@ -201,8 +201,6 @@ def _ask_about_stranded(
             )
 
 
-def _narrowed(dataset: Dataset, reader: FeatureReader, names: Sequence[str]) -> Dataset:
+def _reference(reader: FeatureReader, names: Sequence[str], patients: Ints) -> tuple[Encoded, ...]:
     read = (reader.read(reader.table.column(name), wanted=True) for name in names)
-    encoded = [pool_rare(e, dataset.patients, reader.notes) for e in read if isinstance(e, Encoded)]
-    schema = replace(dataset.schema, features=tuple(feature for feature, _ in encoded))
-    return replace(dataset, schema=schema, x=stack([values for _, values in encoded]))
+    return tuple(pool_rare(e, patients, reader.notes) for e in read if isinstance(e, Encoded))

@@ -52,7 +52,7 @@ _INITIALS = {"m": "malignant", "b": "benign", "r": "recurrent", "n": "non-recurr
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Target:
     rows: Ints  # those that have an outcome
     y: Bools
     labels: dict[str, Any]  # the fields of a Schema that describe the outcome
@@ -92,7 +92,7 @@ def target_question(table: Table, problem: str, likely: Sequence[Column] = ()) -
     return Question(message + transpose_hint(table), "target", names)
 
 
-def read_outcome(column: Column, positive: Sequence[str], notes: Notes) -> Outcome:
+def read_outcome(column: Column, positive: Sequence[str], notes: Notes) -> Target:
     levels = _checked_classes(column, notes, positive)
     if positive:
         chosen = _named_classes(column.name, levels, positive)
@@ -104,7 +104,7 @@ def read_outcome(column: Column, positive: Sequence[str], notes: Notes) -> Outco
     return _outcome(column.name, levels, chosen, notes)
 
 
-def match_outcome(column: Column, schema: Schema, notes: Notes) -> Outcome:
+def match_outcome(column: Column, schema: Schema, notes: Notes) -> Target:
     """Read the outcome by the labels that a model was trained on."""
     levels = _checked_classes(column, notes, schema.positive_values, schema.negative_values)
     sides = dict.fromkeys(map(_meaning, (schema.negative, *schema.negative_values)), False)
@@ -253,7 +253,7 @@ def _positive_question(problem: str, levels: Levels) -> Question:
     return Question(message, "positive", levels.labels)
 
 
-def _outcome(name: str, levels: Levels, chosen: Collection[int], notes: Notes) -> Outcome:
+def _outcome(name: str, levels: Levels, chosen: Collection[int], notes: Notes) -> Target:
     others = [place for place in range(len(levels.labels)) if place not in chosen]
     if not chosen or not others:
         side = "positive" if chosen else "negative"
@@ -273,4 +273,4 @@ def _outcome(name: str, levels: Levels, chosen: Collection[int], notes: Notes) -
         "positive_values": tuple(dict.fromkeys(ill + codes[0])),
         "negative_values": tuple(dict.fromkeys([levels.labels[i] for i in others] + codes[1])),
     }
-    return Outcome(rows, np.isin(levels.places[rows], list(chosen)), labels)
+    return Target(rows, np.isin(levels.places[rows], list(chosen)), labels)

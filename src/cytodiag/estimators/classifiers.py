@@ -21,6 +21,13 @@ from cytodiag.families.family import Family
 from cytodiag.fitting.pipeline import fit_pipeline
 from cytodiag.fitting.search import candidate_of
 
+_PREPARATION = """scaling : {"standard", "clipped", "minmax", "rank", "none"}
+        How each column is scaled.
+    categories : {"one-hot", "rate"}
+        A column for each category, or one with the category's share of positives.
+    features : int, float or "all"
+        How many columns chi-square selection keeps, or what share."""
+
 
 @parameters
 class FamilyClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
@@ -31,7 +38,12 @@ class FamilyClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
     categories: str = "one-hot"
     features: int | float | str = "all"
 
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        cls.__doc__ = (cls.__doc__ or "").replace("{preparation}", _PREPARATION)
+
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn from X, which may have text and missing cells, and from the two classes in y."""
         settings = self.get_params()
         seed = seed_from(settings.pop("random_state", 0))
         candidate = candidate_of(self.family, settings)
@@ -60,8 +72,18 @@ class FamilyClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
 class KernelDensityNB(FamilyClassifier):
     """Naive Bayes with a Gaussian kernel density for each class and feature.
 
-    Anvesh's thesis, section 2.2.2. `bandwidth` is in scaled units: by default, standard deviations.
+    Anvesh's thesis, section 2.2.2.
 
+    Parameters
+    ----------
+    bandwidth : float
+        The kernel's standard deviation, in scaled units.
+    points : int
+        The most values that are kept for each density.
+    {preparation}
+
+    Examples
+    --------
     >>> model = KernelDensityNB().fit([[1], [5], [9]], ["ill", "well", "ill"])
     >>> model.predict([[0], [5], [10]]).tolist()
     ['ill', 'well', 'ill']
@@ -78,6 +100,18 @@ class DiscreteNB(FamilyClassifier):
 
     Anvesh's thesis, section 2.1.
 
+    Parameters
+    ----------
+    bins : int
+        The most bins for a feature.
+    smoothing : float
+        The count that is added to each bin.
+    blur : float
+        How far a bin counts its neighbours' rows, as a share of all rows.
+    {preparation}
+
+    Examples
+    --------
     >>> model = DiscreteNB().fit([["cough"], ["cough"], ["none"], ["none"]], [1, 1, 0, 0])
     >>> model.predict_proba([["cough"]]).round(2).tolist()
     [[0.25, 0.75]]
@@ -98,6 +132,18 @@ class KNNClassifier(FamilyClassifier):
     Anvesh's thesis, chapter 3. Rows tied with the k-th share the votes that are left, so their
     order cannot matter. The covariance may be singular.
 
+    Parameters
+    ----------
+    k : int
+        The number of neighbours.
+    metric : {"euclidean", "minkowski", "mahalanobis"}
+        The distance.
+    p : float
+        The power of the Minkowski distance.
+    {preparation}
+
+    Examples
+    --------
     >>> twice = [[1, 2], [2, 4], [8, 16], [9, 18]]
     >>> KNNClassifier(k=1, metric="mahalanobis").fit(twice, [0, 0, 1, 1]).predict([[7, 14]])
     array([1])
@@ -116,6 +162,24 @@ class SigmoidMLPClassifier(FamilyClassifier):
     `training="online"` is Algorithm 1 of Anvesh's thesis: backpropagation of the squared error,
     one row at a time in the given order.
 
+    Parameters
+    ----------
+    hidden : int or sequence of int
+        The units in each hidden layer.
+    penalty : float
+        The ridge penalty on the weights, under Adam.
+    training : {"adam", "online"}
+        How the weights are learnt.
+    rate : float or "auto"
+        The learning rate.
+    epochs : int
+        Passes through the rows.
+    random_state : int, RandomState or None
+        The seed of everything random in the fit.
+    {preparation}
+
+    Examples
+    --------
     >>> model = SigmoidMLPClassifier(hidden=3, training="online", rate=1.0, epochs=500)
     >>> model.fit([[1], [2], [8], [9]], [0, 0, 1, 1]).predict([[3], [7]])
     array([0, 1])
@@ -137,6 +201,28 @@ class RBFNetworkClassifier(FamilyClassifier):
     Anvesh's thesis, chapter 5. `width` multiplies the radius that its rule gives, and
     `training="delta"` is its Algorithm 2.
 
+    Parameters
+    ----------
+    units : int
+        The number of centres.
+    width : float
+        A factor on each unit's radius.
+    training : {"least-squares", "delta"}
+        How the output weights are learnt.
+    penalty : float
+        The ridge penalty of least squares.
+    rate : float
+        The learning rate of the delta rule.
+    epochs : int
+        Its passes through the rows.
+    bias : bool
+        Whether the output has a constant term.
+    random_state : int, RandomState or None
+        The seed of everything random in the fit.
+    {preparation}
+
+    Examples
+    --------
     >>> RBFNetworkClassifier(units=3).fit([[1], [5], [9]], [1, 0, 1]).predict([[2], [5]])
     array([1, 0])
     """
@@ -160,6 +246,22 @@ class SVMKmeansClassifier(FamilyClassifier):
     Diagnosis". With `reading="membership"` a row's cluster joins its features; with `"centres"`
     the machine trains on each class's cluster centres.
 
+    Parameters
+    ----------
+    reading : {"membership", "centres"}
+        How the clusters reach the machine.
+    k : int
+        The number of clusters.
+    C : float
+        The cost of a margin error.
+    gamma : float or "scale"
+        The RBF kernel's coefficient.
+    random_state : int, RandomState or None
+        The seed of everything random in the fit.
+    {preparation}
+
+    Examples
+    --------
     >>> model = SVMKmeansClassifier(k=2, features=1, reading="centres")
     >>> model.fit([[1, 5], [2, 6], [8, 6], [9, 5]], [0, 0, 1, 1]).predict([[3, 5], [7, 5]])
     array([0, 1])
@@ -180,6 +282,16 @@ class C45Classifier(FamilyClassifier):
 
     J. R. Quinlan's C4.5, by the rules of Weka's J48.
 
+    Parameters
+    ----------
+    confidence : float
+        The confidence level of the pruning.
+    leaf : int
+        The fewest rows in a branch.
+    {preparation}
+
+    Examples
+    --------
     >>> model = C45Classifier().fit([[1], [2], [3], [7], [8], [9]], [0, 0, 0, 1, 1, 1])
     >>> print(model.export_text(feature_names=["size"], class_names=["benign", "malignant"]))
     size <= 3: benign (3.0)

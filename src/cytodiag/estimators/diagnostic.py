@@ -13,12 +13,12 @@ from cytodiag.data.dataset import Dataset, Schema
 from cytodiag.data.likeness import join_copies
 from cytodiag.data.notes import Notes
 from cytodiag.data.outcome import read_outcome
+from cytodiag.data.truth import Outcome
 from cytodiag.errors import InputError, unknown
 from cytodiag.estimators.base import TwoClassEstimator, parameters, seed_from
 from cytodiag.fitting.folds import class_patients
 from cytodiag.model.model import Model
 from cytodiag.model.predictions import prediction_table
-from cytodiag.model.profile import profile_of
 from cytodiag.options import Design, ModelOptions, Resources, Scoring
 from cytodiag.phrases import counted
 from cytodiag.study.lineup import Config, one_model
@@ -38,12 +38,37 @@ class DiagnosticClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
     `train`. The threshold is the Neyman-Pearson cut of Tong, Feng and Li, so `predict` is not the
     likelier class. It is stored as `threshold_`, beside `supported_sensitivity_` and `positive_`.
 
-    `positive` is the class to detect. Of two numbers it is by default the larger.
-
     A row that is mostly blank or far out of range is refused. scikit-learn wants an answer for
     every row, so it gets the positive class and, as its risk, the prevalence. `refuse=False`
     scores such rows like any other.
 
+    Parameters
+    ----------
+    model : str
+        "auto", or the name of one family.
+    positive : label, optional
+        The class to detect. Of two numbers it is by default the larger.
+    sensitivity : float
+        What the threshold must reach.
+    uncertain : (float, float)
+        Risks between these are uncertain.
+    config : path or dict, optional
+        Your own grids to tune on.
+    features : int, float or list, optional
+        Keep this many features by chi-square; several are tuned.
+    allow_patient_rows : bool
+        Let auto use families that store patients' rows.
+    inner_folds : int
+        Folds for tuning.
+    refuse : bool
+        Whether a row that is mostly blank or far out of range is refused.
+    random_state : int, RandomState or None
+        The seed of everything random in the fit.
+    n_jobs : int, optional
+        Cores to use: one by default, and all with -1.
+
+    Examples
+    --------
     >>> from sklearn.datasets import load_breast_cancer
     >>> X, y = load_breast_cancer(return_X_y=True)  # here 0 is malignant
     >>> model = DiagnosticClassifier(model="logistic", positive=0).fit(X[100:], y[100:])
@@ -72,10 +97,9 @@ class DiagnosticClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
             dataset, Resources.of(jobs=1 if self.n_jobs is None else self.n_jobs)
         ) as runner:
             classifier = NestedValidation(runner, design).final_classifier(lineup, name)
-        prevalence = float(dataset.y.mean())
-        self.model_ = Model(name, dataset.schema, classifier, profile_of(dataset), prevalence, {})
-        self.threshold_ = classifier.threshold
-        self.supported_sensitivity_ = classifier.supported_sensitivity
+        self.model_ = Model.of(name, dataset, classifier)
+        self.threshold_ = classifier.cut.risk
+        self.supported_sensitivity_ = classifier.cut.supported
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -116,7 +140,7 @@ class DiagnosticClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
                 f"least {LEAST_PATIENTS} of each."
             )
         schema = Schema(self.features_, "y", str(labels[place]), str(labels[1 - place]))
-        return Dataset("X", schema, x, y, patients, np.arange(len(x)), len(x))
+        return Dataset("X", schema, x, Outcome.of(y), patients, np.arange(len(x)), len(x))
 
     def _judge(self, X: Any) -> tuple[Floats, Bools]:
         """Each row's risk, and whether it is called positive."""
@@ -131,7 +155,9 @@ class DiagnosticClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
                 f"row is called {self.positive_!r}, to be safe. predict_table gives the reasons.",
                 stacklevel=3,
             )
-        return np.where(refused, self.model_.prevalence, verdicts.risk), verdicts.decision | refused
+        return np.where(
+            refused, self.model_.predictor.prevalence, verdicts.risk
+        ), verdicts.decision | refused
 
 
 def _positive_place(labels: list[Any], positive: Any) -> int:

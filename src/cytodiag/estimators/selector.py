@@ -24,9 +24,17 @@ class ChiSquareSelector(OneToOneFeatureMixin, TransformerMixin, TwoClassEstimato
 
     This is equation 3 of Walaa Gad, "SVM-Kmeans: Support Vector Machine based on Kmeans Clustering
     for Breast Cancer Diagnosis". scikit-learn's `chi2` is another statistic, meant for counts.
-    `features` is a count, a share such as 0.5, or "all". Numbers are cut into `bins` of about
-    equal counts. After `fit`, `scores_` and `degrees_of_freedom_` describe each feature's table.
+    After `fit`, `scores_` and `degrees_of_freedom_` describe each feature's table.
 
+    Parameters
+    ----------
+    features : int, float or "all"
+        How many to keep, or what share.
+    bins : int
+        Numbers are cut into so many bins of about equal counts.
+
+    Examples
+    --------
     >>> X = [[-1, 5], [-2, 6], [3, 5], [4, 6]]
     >>> ChiSquareSelector(features=1, bins=2).fit(X, [0, 0, 1, 1]).scores_
     array([4., 0.])

@@ -16,4 +16,6 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
     return np.full((len(batch), len(x)), state["prior"][0])
 
 
-FAMILY = Family("baseline", fit, score, {"scaling": scaling("none")}, grid=[{}])
+FAMILY = Family(
+    "baseline", fit, score, {"scaling": scaling("none")}, grid=[{}], uses_features=False
+)

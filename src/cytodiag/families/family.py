@@ -33,6 +33,7 @@ class Family:
     settings: Mapping[str, Setting]
     grid: Grid
     shared: tuple[str, ...] = ()  # one fit serves every value of these
+    uses_features: bool = True  # False for one that knows only the prevalence
     holds_rows: bool = False  # whether the state can contain a patient's row
     most_rows: int | None = None  # larger training sets are sampled; see fitting.plan
     shortcut: tuple[int, str] | None = None  # from this many rows on, what it approximates

@@ -1,10 +1,12 @@
 """Platt's sigmoid calibration, for many candidates at once."""
 
 import numpy as np
+from scipy.special import logit
 
-from cytodiag.arrays import Bools, Floats
+from cytodiag.arrays import Floats
+from cytodiag.data.truth import Binary
 from cytodiag.numerics.compiled import exp, kernel
-from cytodiag.numerics.logistic import log_loss, log_odds
+from cytodiag.numerics.logistic import log_loss
 
 # A pull of the slope towards 1. It keeps scores that barely vary from being blown up.
 SLOPE_PRIOR = 2.0
@@ -19,24 +21,27 @@ def soft_clip(scores: Floats) -> Floats:
     return kept + np.sign(scores) * np.log1p(np.abs(scores - kept))
 
 
-def soft_labels(y: Bools) -> Floats:
+def soft_labels(truth: Binary) -> Floats:
     """Platt's targets: n cases of a class cannot justify more certainty than (n + 1) / (n + 2)."""
-    return np.where(y, (y.sum() + 1) / (y.sum() + 2), 1 / ((~y).sum() + 2))
+    positives, negatives = truth.totals
+    return np.where(truth.y, (positives + 1) / (positives + 2), 1 / (negatives + 2))
 
 
-def calibrate(scores: Floats, y: Bools) -> tuple[Floats, Floats, Floats]:
+def calibrate(scores: Floats, truth: Binary) -> tuple[Floats, Floats, Floats]:
     """For each line of (candidates, rows) scores: its intercept, its slope and the loss left."""
-    target, mean = soft_labels(y), scores.mean(axis=1)
+    target, mean = soft_labels(truth), scores.mean(axis=1)
     centred = np.ascontiguousarray(scores - mean[:, None])
     # Newton's method does not overshoot from a flat start, where the curvature is at its largest.
-    intercept, slope = np.full(len(scores), log_odds(y.sum(), len(y))), np.zeros(len(scores))
-    _descend(centred, target, intercept, slope)
-    loss = log_loss(intercept[:, None] + slope[:, None] * centred, target)
+    intercept, slope = np.full(len(scores), logit(truth.prevalence)), np.zeros(len(scores))
+    _descend(centred, target, truth.weights, intercept, slope)
+    loss = log_loss(intercept[:, None] + slope[:, None] * centred, target, truth.weights)
     return intercept - slope * mean, slope, loss + SLOPE_PRIOR * (slope - 1) ** 2 / 2
 
 
 @kernel
-def _descend(scores: Floats, target: Floats, intercepts: Floats, slopes: Floats) -> None:
+def _descend(
+    scores: Floats, target: Floats, weights: Floats, intercepts: Floats, slopes: Floats
+) -> None:
     for line in range(len(scores)):
         for _ in range(MOST_STEPS):
             intercept, slope = intercepts[line], slopes[line]
@@ -45,7 +50,8 @@ def _descend(scores: Floats, target: Floats, intercepts: Floats, slopes: Floats)
             for row in range(len(target)):
                 score = scores[line, row]
                 risk = 1 / (1 + exp(-intercept - slope * score))
-                error, variance = risk - target[row], risk * (1 - risk)
+                error = weights[row] * (risk - target[row])
+                variance = weights[row] * risk * (1 - risk)
                 by_intercept, by_slope = by_intercept + error, by_slope + error * score
                 h00, h01 = h00 + variance, h01 + variance * score
                 h11 += variance * score * score

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cytodiag.arrays import Floats, Ints
+from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Feature
 from cytodiag.families.family import Term
 from cytodiag.numerics.knots import fence_knots, interpolate, normal_score_knots
@@ -126,7 +126,7 @@ def _layout(x: Floats, y: Floats, categorical: Categorical, one_hot: bool) -> En
     return Encoder(source, category, rated, table, none, none, none, none)
 
 
-def _scale(x: Floats, mean: Floats, scaling: str, indicators: Ints) -> tuple[Floats, Floats]:
+def _scale(x: Floats, mean: Floats, scaling: str, indicators: Bools) -> tuple[Floats, Floats]:
     if scaling == "none":
         return np.zeros(x.shape[1]), np.ones(x.shape[1])
     if scaling == "minmax":

@@ -26,12 +26,12 @@ def class_patients(y: Bools, patients: Ints) -> tuple[int, int]:
     return int(negative), int(positive)
 
 
-def deal(y: Bools, patients: Ints, folds: int, seed: int) -> Ints:
+def deal(strata: Ints | Bools, patients: Ints, folds: int, seed: int) -> Ints:
     """Each row's fold. Patients are dealt out in turn, ordered by class and by number of rows."""
     _, patient, sizes = np.unique(patients, return_inverse=True, return_counts=True)
-    positives = np.bincount(patient, y)
-    # Patients with rows of both classes go in the middle, so that each class is dealt in one run.
-    kind = (positives > 0).astype(int) + (positives == sizes)
+    # Patients with rows of two classes go between them, so that each class is dealt in one run.
+    mean = np.bincount(patient, strata) / sizes
+    kind = np.floor(mean) + np.ceil(mean)
     shuffled = np.random.default_rng(seed).random(len(sizes))
     order = np.lexsort((shuffled, np.log2(sizes).round(), kind))
     fold_of = np.empty(len(sizes), np.intp)

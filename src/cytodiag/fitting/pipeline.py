@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cytodiag.arrays import Floats, Ints
+from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Dataset, Feature
 from cytodiag.families.family import Batch, Candidate, Family, State, Term, places_by
 from cytodiag.fitting.encoding import Categorical, Encoder, categorical_of, fit_encoder
@@ -45,7 +45,7 @@ def fit_pipelines(
     family: Family,
     candidates: Sequence[Candidate],
     x: Floats,
-    y: Floats,
+    y: Floats | Bools,
     categorical: Categorical,
     seed: int,
 ) -> Iterator[tuple[list[int], Pipeline]]:
@@ -68,7 +68,12 @@ def fit_pipelines(
 
 
 def fit_pipeline(
-    family: Family, candidate: Candidate, x: Floats, y: Floats, categorical: Categorical, seed: int
+    family: Family,
+    candidate: Candidate,
+    x: Floats,
+    y: Floats | Bools,
+    categorical: Categorical,
+    seed: int,
 ) -> Pipeline:
     return next(fit_pipelines(family, [candidate], x, y, categorical, seed))[1]
 

@@ -33,10 +33,12 @@ class Plan:
 
 
 def make_plan(dataset: Dataset, train: Ints, inner_folds: int, seed: int) -> Plan:
+    """Rows whose answer is not known take no part."""
+    train = train[dataset.binary.weights[train] > 0]
     y, patients = dataset.y[train], dataset.patients[train]
     rarer = min(class_patients(y, patients))
     folds = min(inner_folds, rarer)
-    inner = split(train, deal(y, patients, folds, seed))
+    inner = split(train, deal(dataset.outcome.strata[train], patients, folds, seed))
     needed = ceil(folds * ENOUGH_PATIENTS / rarer)
     if needed >= folds:
         return Plan(train, tuple(inner), seed)
@@ -62,7 +64,7 @@ def fit_to_size(search: Search, plan: Plan, dataset: Dataset) -> tuple[Search, P
 
 
 def screen_columns(search: Search, rows: int, columns: int) -> tuple[Search, tuple[str, ...]]:
-    chooses = "features" in search.tuned or search.family.name == "baseline"
+    chooses = "features" in search.tuned or not search.family.uses_features
     if chooses or columns <= SCREENED_COLUMNS or rows * columns <= MOST_CELLS:
         return search, ()
     candidates = tuple(c | {"features": SCREENED_COLUMNS} for c in search.candidates)

@@ -44,7 +44,7 @@ def tune(search: Search, plan: Plan, dataset: Dataset) -> Tuned:
     if not np.isfinite(scores).all():
         raise FloatingPointError("some of its scores were not finite")
     scores = soft_clip(scores)
-    intercepts, slopes, losses = calibrate(scores, dataset.y[plan.held_out])
+    intercepts, slopes, losses = calibrate(scores, dataset.binary.take(plan.held_out))
     best = int(losses.round(6).argmin())
     x, y = dataset.x[plan.train], dataset.y[plan.train]
     categorical = categorical_of(dataset.schema.features)

@@ -9,7 +9,8 @@ from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.tuning import Member, Tuned
 from cytodiag.model.blend import blend
-from cytodiag.model.threshold import choose_threshold, one_row_each
+from cytodiag.model.threshold import Cut, choose_cut, one_row_each
+from cytodiag.options import Design
 
 # A risk this far below the threshold still counts as reaching it. Rounding differs between a batch
 # and a single row, and the threshold can be the very risk that a tree's leaf gives.
@@ -21,9 +22,7 @@ class Classifier:
     members: tuple[Member, ...]
     weights: tuple[float, ...]
     intercept: float
-    threshold: float
-    sensitivity: float  # what the threshold aims for
-    supported_sensitivity: float
+    cut: Cut
     uncertain: tuple[float, float]
 
     def log_odds(self, x: Floats) -> Floats:
@@ -34,28 +33,25 @@ class Classifier:
 
     def decide(self, risk: Floats) -> tuple[Bools, Bools]:
         """Which rows are called positive, and which should be referred as uncertain."""
-        decision = risk >= self.threshold * (1 - ROUNDING)
+        decision = risk >= self.cut.risk * (1 - ROUNDING)
         low, high = self.uncertain
         return decision, ((low < risk) & (risk < high)) | (decision != (risk >= 0.5))
 
 
-def assemble(
-    tuned: Sequence[Tuned], dataset: Dataset, sensitivity: float, uncertain: tuple[float, float]
-) -> Classifier:
+def assemble(tuned: Sequence[Tuned], dataset: Dataset, design: Design) -> Classifier:
     """Weights and threshold come from the inner out-of-fold predictions alone.
 
     Every outer fold and the final model go through `tune` and then this function, so the procedure
     that was measured is the one that is saved.
     """
     rows, log_odds = tuned[0].held_out_rows, np.array([one.held_out for one in tuned])
-    y, patients = dataset.y[rows], dataset.patients[rows]
-    weights, intercept = np.ones(1), 0.0
+    truth, patients = dataset.binary.take(rows), dataset.patients[rows]
+    weights: Floats = np.ones(1)
+    intercept = 0.0
     if len(tuned) > 1:
-        weights, intercept = blend(log_odds, y, len(rows) / len(np.unique(patients)))
-    positives = intercept + weights @ log_odds[:, y]
-    independent = one_row_each(patients[y], tuned[0].seed)
-    threshold, supported = choose_threshold(positives[independent], sensitivity)
+        weights, intercept = blend(log_odds, truth, len(rows) / len(np.unique(patients)))
+    cases = np.flatnonzero(truth.y)[one_row_each(patients[truth.y], tuned[0].seed)]
+    scores = intercept + weights @ log_odds[:, cases]
+    cut = choose_cut(scores, truth.weights[cases], design.sensitivity)
     members = tuple(one.member for one in tuned)
-    return Classifier(
-        members, tuple(weights.tolist()), intercept, threshold, sensitivity, supported, uncertain
-    )
+    return Classifier(members, tuple(weights.tolist()), intercept, cut, design.uncertain)

@@ -8,26 +8,23 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from functools import partial
-from typing import IO, Any, TypeVar
+from types import UnionType
+from typing import IO, Any, get_args, get_origin
 
 import numpy as np
 
-from cytodiag.data.dataset import Cases, Feature, Schema
+from cytodiag.data.dataset import Cases
 from cytodiag.errors import InputError
 from cytodiag.families import FAMILIES
 from cytodiag.fitting.encoding import Encoder
 from cytodiag.fitting.pipeline import Pipeline
 from cytodiag.fitting.search import candidate_of
-from cytodiag.fitting.tuning import Member
-from cytodiag.model.classifier import Classifier
+from cytodiag.model.migration import MIGRATIONS
 from cytodiag.model.model import Model
-from cytodiag.model.profile import Profile
 
-Record = TypeVar("Record")
-FORMAT, VERSION = "cytodiag-model", 1
+FORMAT, VERSION = "cytodiag-model", 2
 MANIFEST, CHECKSUM = "model.json", "sha256.txt"
 MOST_BYTES = 1 << 30  # unpacked
 # What reading a file can raise when its bytes or its structure are not as written.
@@ -44,6 +41,10 @@ _DAMAGE = (
     TypeError,
     ValueError,
 )
+
+
+class _NewerError(Exception):
+    """The file is sound, but has a version, a key or a family that this release does not know."""
 
 
 def model_bytes(model: Model) -> bytes:
@@ -88,10 +89,18 @@ def read_model(source: IO[bytes], name: str) -> Model:
         with zipfile.ZipFile(source) as archive:
             _check(archive, name)
             document = json.loads(archive.read(MANIFEST), object_hook=partial(_array, archive))
-        model = _model(document["model"])
+        saved = document["model"]
+        for version in range(document["version"], VERSION):
+            saved = MIGRATIONS[version](saved)
+        model: Model = _build(Model, saved)
+        if len(model.predictors) > 1 or model.classifier.cut.rule != "sensitivity":
+            raise _NewerError
         _try_out(model)
     except InputError:
         raise
+    except _NewerError:
+        message = f"{name} was saved by a newer cytodiag. Upgrade cytodiag to use it."
+        raise InputError(message) from None
     except _DAMAGE as error:
         raise InputError(
             f"{name} is damaged, or is not a cytodiag model. Use one from `cytodiag train`."
@@ -105,14 +114,10 @@ def _check(archive: zipfile.ZipFile, name: str) -> None:
     document = json.loads(archive.read(MANIFEST))
     if document["format"] != FORMAT:
         raise ValueError("another format")
-    newer = InputError(f"{name} was saved by a newer cytodiag. Upgrade cytodiag to use it.")
     if document["version"] > VERSION:
-        raise newer
+        raise _NewerError
     if archive.read(CHECKSUM) != _checksum(archive):
         raise ValueError("changed since it was saved")
-    members = document["model"]["classifier"]["members"]
-    if any(member["pipeline"]["family"] not in FAMILIES for member in members):
-        raise newer
 
 
 def _array(archive: zipfile.ZipFile, entry: dict[str, Any]) -> Any:
@@ -125,29 +130,30 @@ def _array(archive: zipfile.ZipFile, entry: dict[str, Any]) -> Any:
     return entry
 
 
-def _model(saved: dict[str, Any]) -> Model:
-    features = tuple(_build(Feature, feature) for feature in saved["schema"]["features"])
-    members = tuple(map(_member, saved["classifier"]["members"]))
-    return _build(
-        Model,
-        saved,
-        schema=_build(Schema, saved["schema"], features=features),
-        classifier=_build(Classifier, saved["classifier"], members=members),
-        profile=_build(Profile, saved["profile"]),
-    )
+def _build(kind: Any, saved: Any) -> Any:
+    """JSON as the dataclass or tuple that a field is declared to be."""
+    if saved is None:
+        return None
+    if isinstance(kind, UnionType):  # with None
+        kind = get_args(kind)[0]
+    if get_origin(kind) is tuple:
+        return tuple(_build(get_args(kind)[0], part) for part in saved)
+    if not (isinstance(kind, type) and is_dataclass(kind)):
+        return saved
+    declared = {field.name: field.type for field in fields(kind)}
+    if saved.keys() - declared.keys():
+        raise _NewerError
+    if kind is Pipeline:
+        return _pipeline(saved)
+    return kind(**{name: _build(declared[name], part) for name, part in saved.items()})
 
 
-def _member(saved: dict[str, Any]) -> Member:
-    family = FAMILIES[saved["pipeline"]["family"]]
-    batch = [candidate_of(family, settings) for settings in saved["pipeline"]["batch"]]
-    encoder = _build(Encoder, saved["pipeline"]["encoder"])
-    pipeline = _build(Pipeline, saved["pipeline"], family=family, batch=batch, encoder=encoder)
-    return _build(Member, saved, pipeline=pipeline)
-
-
-def _build(record: Callable[..., Record], saved: dict[str, Any], **parts: Any) -> Record:
-    values = {key: tuple(v) if isinstance(v, list) else v for key, v in saved.items()}
-    return record(**values | parts)
+def _pipeline(saved: dict[str, Any]) -> Pipeline:
+    if not (family := FAMILIES.get(saved["family"])):
+        raise _NewerError
+    batch = [candidate_of(family, settings) for settings in saved["batch"]]
+    encoder = _build(Encoder, saved["encoder"])
+    return Pipeline(family, batch, encoder, saved["columns"], saved["state"])
 
 
 def _try_out(model: Model) -> None:
@@ -155,5 +161,5 @@ def _try_out(model: Model) -> None:
     x = model.profile.typical[None]
     clean = np.zeros(x.shape, bool)
     verdicts = model.judge(Cases(x, clean, clean, None))
-    if not (np.isfinite(verdicts.log_odds).all() and 0 <= model.classifier.threshold <= 1):
+    if not (np.isfinite(verdicts.log_odds).all() and 0 <= model.classifier.cut.risk <= 1):
         raise ValueError("the model gives no usable risk")

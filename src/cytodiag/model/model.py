@@ -1,7 +1,7 @@
 """Everything that is needed to judge new cases, and what it says about them."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Self
 
 import numpy as np
 from scipy.special import expit
@@ -9,7 +9,8 @@ from scipy.special import expit
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Cases, Dataset, Schema
 from cytodiag.model.classifier import Classifier
-from cytodiag.model.profile import Profile
+from cytodiag.model.profile import Profile, profile_of
+from cytodiag.model.record import NestedEstimate, TrainingRecord
 from cytodiag.model.screening import Screening, screen
 
 
@@ -26,14 +27,46 @@ class Verdicts:
 
 
 @dataclass(frozen=True)
+class Predictor:
+    """The answer to one of the outcome's questions: this class, or the rest?"""
+
+    label: str
+    prevalence: float
+    classifier: Classifier
+    estimate: NestedEstimate | None = None
+
+
+@dataclass(frozen=True)
 class Model:
     name: str
     schema: Schema
-    classifier: Classifier
     profile: Profile
-    prevalence: float
-    # JSON data: the training `data`, the study's `design`, the nested `performance`, `provenance`.
-    record: dict[str, Any]
+    predictors: tuple[Predictor, ...]
+    record: TrainingRecord | None = None
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        dataset: Dataset,
+        classifier: Classifier,
+        estimate: NestedEstimate | None = None,
+        record: TrainingRecord | None = None,
+    ) -> Self:
+        predictor = Predictor(
+            dataset.schema.positive, dataset.binary.prevalence, classifier, estimate
+        )
+        return cls(name, dataset.schema, profile_of(dataset), (predictor,), record)
+
+    @property
+    def predictor(self) -> Predictor:
+        """The one that a yes-or-no model has."""
+        (only,) = self.predictors
+        return only
+
+    @property
+    def classifier(self) -> Classifier:
+        return self.predictor.classifier
 
     @property
     def holds_rows(self) -> bool:

@@ -41,7 +41,14 @@ def prevalence_shift(model: Model, prevalence: float | None) -> float:
     """What another prevalence adds to every log odds."""
     if prevalence is None:
         return 0.0
-    return float(np.log(prevalence / (1 - prevalence) * (1 - model.prevalence) / model.prevalence))
+    return float(
+        np.log(
+            prevalence
+            / (1 - prevalence)
+            * (1 - model.predictor.prevalence)
+            / model.predictor.prevalence
+        )
+    )
 
 
 def case_contributions(model: Model, cases: Cases, verdicts: Verdicts) -> Floats:

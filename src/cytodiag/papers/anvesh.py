@@ -9,12 +9,11 @@ from cytodiag.arrays import Floats
 from cytodiag.data.loading import load_dataset
 from cytodiag.options import Protocol, Resources
 from cytodiag.papers.published import TABLE_7_1, TRAINING_SIZES
-from cytodiag.papers.rerun import recipe
+from cytodiag.papers.rerun import recipe, rows_of
+from cytodiag.report.table import Row
 from cytodiag.study.runner import Progress
-from cytodiag.summary.performance import Summary
 from cytodiag.sweeps.running import Recipe, Sweep, Sweeper
 from cytodiag.sweeps.splits import REST
-from cytodiag.sweeps.summary import measured
 
 FIGURE_ROWS = 400  # the training size of Figures 7.1 to 7.4
 HARD_MARGIN = 1e6
@@ -42,12 +41,12 @@ FIGURES = (
 
 @dataclass(frozen=True)
 class ThesisResults:
-    """Each list holds points as `measured` gives them."""
+    """Each list holds points as `rows_of` gives them."""
 
-    by_size: list[Summary]  # with "published", a fraction or None
-    curves: dict[Curve, list[Summary]]
-    fixed: list[Summary]  # the thesis's settings under grouped cross-validation
-    tuned: list[Summary]  # nested
+    by_size: list[Row]  # with "published", a fraction or None
+    curves: dict[Curve, list[Row]]
+    fixed: list[Row]  # the thesis's settings under grouped cross-validation
+    tuned: list[Row]  # nested
     error_early: float  # cross-validated, in the first FIGURE_ROWS rows
     error_late: float
     split_rows: int  # test rows whose patient is among the first FIGURE_ROWS
@@ -76,30 +75,30 @@ def run(seed: int, resources: Resources, progress: Progress | None) -> ThesisRes
     patients, models = grouped.dataset.patients, thesis_models()
     # The thesis cuts the file without regard to sample IDs.
     thesis = grouped.with_data(patients=np.arange(len(patients))).with_protocol(file_order=True)
-    by_size = measured(thesis.with_protocol(holdout=REST).by_size(models, TRAINING_SIZES))
+    by_size = rows_of(thesis.with_protocol(holdout=REST).by_size(models, TRAINING_SIZES))
     fixed = grouped.measure(models)
     free = {name: Recipe(model.grid) for name, model in models.items() if name != SOFT_SVM}
     wrong = _error_by_row(fixed)
     return ThesisResults(
         [point | {"published": _published(point)} for point in by_size],
         {figure: _curve(thesis, models[figure.model], figure) for figure in FIGURES},
-        measured(fixed),
-        measured(grouped.with_protocol(tune=True).measure(free)),
+        rows_of(fixed),
+        rows_of(grouped.with_protocol(tune=True).measure(free)),
         float(wrong[:FIGURE_ROWS].mean()),
         float(wrong[FIGURE_ROWS:].mean()),
         int(np.isin(patients[FIGURE_ROWS:], patients[:FIGURE_ROWS]).sum()),
     )
 
 
-def _published(point: Summary) -> float | None:
+def _published(point: Row) -> float | None:
     row = TABLE_7_1.get(point["model"])
     return round(row[TRAINING_SIZES.index(point["value"])] / 100, 6) if row else None
 
 
-def _curve(thesis: Sweeper, model: Recipe, figure: Curve) -> list[Summary]:
+def _curve(thesis: Sweeper, model: Recipe, figure: Curve) -> list[Row]:
     sweeper = thesis.with_protocol(holdout=len(thesis.dataset.y) - FIGURE_ROWS)
     values = [gamma(v) if figure.setting == "gamma" else v for v in figure.values]
-    curve = measured(sweeper.by_setting({figure.model: model}, figure.setting, values))
+    curve = rows_of(sweeper.by_setting({figure.model: model}, figure.setting, values))
     return [point | {"value": value} for point, value in zip(curve, figure.values, strict=True)]
 
 

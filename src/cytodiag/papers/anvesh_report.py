@@ -16,10 +16,9 @@ from cytodiag.papers.published import TABLE_7_1, TRAINING_SIZES
 from cytodiag.papers.rerun import Claim, Exhibit, Rerun, crosstab, points
 from cytodiag.phrases import count, listing
 from cytodiag.report.numbers import percent, score
-from cytodiag.report.table import ReportColumn, ReportTable
+from cytodiag.report.table import ReportColumn, ReportTable, Row
 from cytodiag.report.text import paragraph
 from cytodiag.study.runner import Progress
-from cytodiag.summary.performance import Summary
 from cytodiag.sweeps.text import points_table
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ def _figures(results: ThesisResults) -> dict[str, "Figure"]:
     return of_anvesh(results)
 
 
-def _row(results: ThesisResults, model: str) -> list[Summary]:
+def _row(results: ThesisResults, model: str) -> list[Row]:
     return [point for point in results.by_size if point["model"] == model]
 
 
@@ -79,7 +78,7 @@ def _table_7_1(results: ThesisResults) -> Exhibit:
     return Exhibit("7.1", title, table, shown, _why_they_differ(results))
 
 
-def _two_decimals(cell: Summary) -> str:
+def _two_decimals(cell: Row) -> str:
     return f"{round(100 * cell['share'], 4):.2f}"  # the thesis has rounded to four already
 
 
@@ -144,7 +143,7 @@ def _cross_validated(results: ThesisResults) -> Exhibit:
     return Exhibit("cross-validated", title, table, table.text(["accuracy", "auc"]), note)
 
 
-def near(point: Summary, published: float) -> bool:
+def near(point: Row, published: float) -> bool:
     gap = abs(point["accuracy"]["value"] - published)
     return 100 * gap <= MOST_POINTS or round(gap * point["test_rows"]) <= MOST_CASES
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from cytodiag.papers import anvesh, gad, published
 from cytodiag.report.figures import DASHED
 from cytodiag.report.style import COLOURS, INK, ORANGE
-from cytodiag.summary.performance import Summary
+from cytodiag.report.table import Row
 from cytodiag.sweeps.figures import (
     KEY,
     MARKERS,
@@ -29,7 +29,7 @@ def of_anvesh(results: anvesh.ThesisResults) -> dict[str, Figure]:
     return figures | {"7.5": _against_size(results)}
 
 
-def of_gad(cohorts: Sequence[gad.CohortResults], gains: list[Summary]) -> dict[str, Figure]:
+def of_gad(cohorts: Sequence[gad.CohortResults], gains: list[Row]) -> dict[str, Figure]:
     return {
         **{number: _classifiers(r, number) for number, r in zip("34", cohorts, strict=True)},
         **{number: _against_k(r, number) for number, r in zip("56", cohorts, strict=True)},
@@ -37,7 +37,7 @@ def of_gad(cohorts: Sequence[gad.CohortResults], gains: list[Summary]) -> dict[s
     }
 
 
-def _against_setting(own: anvesh.Curve, curve: list[Summary]) -> Figure:
+def _against_setting(own: anvesh.Curve, curve: list[Row]) -> Figure:
     title = f"Figure {own.name}: {own.model} on WBC, trained on the first {anvesh.FIGURE_ROWS} rows"
     figure, (axes,) = panels(1, f"{title}\n{KEY}")
     draw_curve(axes, curve, "accuracy", "ours")
@@ -97,7 +97,7 @@ def _against_k(results: gad.CohortResults, number: str) -> Figure:
     return figure
 
 
-def _shortcuts(gains: list[Summary]) -> Figure:
+def _shortcuts(gains: list[Row]) -> Figure:
     title = "What each shortcut would give\nA line runs from the accuracy without the shortcut."
     figure, grid = panels(len(gad.COHORTS), title)
     names = list(dict.fromkeys(row["shortcut"] for row in reversed(gains)))
@@ -114,7 +114,7 @@ def _shortcuts(gains: list[Summary]) -> Figure:
     return figure
 
 
-def _draw_gains(axes: Axes, rows: list[Summary], levels: list[int], place: int) -> None:
+def _draw_gains(axes: Axes, rows: list[Row], levels: list[int], place: int) -> None:
     heights = [level + 0.27 - 0.18 * place for level in levels]
     without, taken = ([row[key] for row in rows] for key in ("without", "with"))
     axes.hlines(heights, without, taken, color=COLOURS[place])

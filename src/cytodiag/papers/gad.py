@@ -7,11 +7,10 @@ from cytodiag.data.dataset import Dataset
 from cytodiag.data.loading import load_dataset
 from cytodiag.options import Protocol, Resources
 from cytodiag.papers.published import BEST_K
-from cytodiag.papers.rerun import recipe
+from cytodiag.papers.rerun import recipe, rows_of
+from cytodiag.report.table import Row
 from cytodiag.study.runner import Progress
-from cytodiag.summary.performance import Summary
 from cytodiag.sweeps.running import Recipe, Sweep, Sweeper
-from cytodiag.sweeps.summary import measured
 
 COHORTS = ("wdbc", "wpbc")
 KS = tuple(range(2, 11))  # of Figures 5 and 6
@@ -41,22 +40,22 @@ VARIANTS = tuple(Variant(r, tuned) for tuned in (False, True) for r in ("members
 
 @dataclass(frozen=True)
 class CohortResults:
-    """One cohort's. The points are as `measured` gives them."""
+    """One cohort's. The points are as `rows_of` gives them."""
 
     sweeper: Sweeper
-    plain: dict[str, Summary]  # each classifier at fixed settings
-    tuned: dict[str, Summary]
+    plain: dict[str, Row]  # each classifier at fixed settings
+    tuned: dict[str, Row]
     sweeps: dict[Variant, Sweep]  # along k
-    curves: dict[Variant, list[Summary]]
+    curves: dict[Variant, list[Row]]
 
     @property
     def dataset(self) -> Dataset:
         return self.sweeper.dataset
 
-    def at_best_k(self, variant: Variant) -> Summary:
+    def at_best_k(self, variant: Variant) -> Row:
         return self.curves[variant][KS.index(BEST_K)]
 
-    def leader(self) -> tuple[Variant, Summary]:
+    def leader(self) -> tuple[Variant, Row]:
         """The most accurate variant at the paper's k, and its point there."""
         pairs = [(variant, self.at_best_k(variant)) for variant in VARIANTS]
         return max(pairs, key=lambda pair: pair[1]["accuracy"]["value"])
@@ -81,11 +80,11 @@ def run(cohort: str, seed: int, resources: Resources, progress: Progress | None)
     }
     return CohortResults(
         sweeper,
-        {point["model"]: point for point in measured(sweeper.measure(fixed))},
+        {point["model"]: point for point in rows_of(sweeper.measure(fixed))},
         {
             point["model"]: point
-            for point in measured(sweeper.with_protocol(tune=True).measure(free))
+            for point in rows_of(sweeper.with_protocol(tune=True).measure(free))
         },
         sweeps,
-        {variant: measured(sweep) for variant, sweep in sweeps.items()},
+        {variant: rows_of(sweep) for variant, sweep in sweeps.items()},
     )

@@ -7,7 +7,8 @@ from cytodiag.papers.gad import COMPARED, LARGER_CLASS, CohortResults
 from cytodiag.papers.published import BEST_K, PROPOSED, TABLE_III
 from cytodiag.papers.rerun import Claim
 from cytodiag.report.numbers import percent, with_interval
-from cytodiag.summary.performance import Summary
+from cytodiag.report.table import Row
+from cytodiag.stats.intervals import Estimate, ends
 
 LEAST_SAVING = 0.1
 REACHES = (
@@ -17,7 +18,7 @@ REACHES = (
 LEADS = "our most accurate variant is ahead by any margin. A lead of a few cases may be chance."
 
 
-def claims(cohorts: Sequence[CohortResults], seconds: Sequence[Summary]) -> list[Claim]:
+def claims(cohorts: Sequence[CohortResults], seconds: Sequence[Row]) -> list[Claim]:
     return [
         *(claim for results in cohorts for claim in _figures(results)),
         *(claim for results in cohorts for claim in _rankings(results)),
@@ -41,9 +42,9 @@ def _figures(results: CohortResults) -> Iterator[Claim]:
         yield _reaches(f"{data.upper()}, {PROPOSED} {name}", figure, point[measure], variant.name)
 
 
-def _reaches(subject: str, stated: float, ours: Summary, how: str) -> Claim:
+def _reaches(subject: str, stated: float, ours: Estimate, how: str) -> Claim:
     found = f"Ours ({how}): {with_interval(ours, percent)}."
-    return Claim(f"{subject}: {stated:g}%.", stated / 100 <= ours["high"], REACHES, found)
+    return Claim(f"{subject}: {stated:g}%.", stated / 100 <= ends(ours)[2], REACHES, found)
 
 
 def _rankings(results: CohortResults) -> Iterator[Claim]:
@@ -69,7 +70,7 @@ def _leads(claim: str, ours: float, rivals: dict[str, float]) -> Claim:
     return Claim(claim, ours > rivals[rival], LEADS, found)
 
 
-def speed_up(seconds: Summary) -> Claim:
+def speed_up(seconds: Row) -> Claim:
     alone = seconds["selected"] / seconds["all_features"]
     both = alone + seconds["selection"] / seconds["all_features"]
     return Claim(

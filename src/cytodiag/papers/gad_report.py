@@ -20,10 +20,9 @@ from cytodiag.papers.published import (
 from cytodiag.papers.rerun import Exhibit, Rerun, crosstab, points
 from cytodiag.phrases import count
 from cytodiag.report.numbers import percent, shown, with_interval
-from cytodiag.report.table import ReportColumn, ReportTable
+from cytodiag.report.table import ReportColumn, ReportTable, Row
 from cytodiag.report.text import table
 from cytodiag.study.runner import Progress
-from cytodiag.summary.performance import Summary
 from cytodiag.sweeps.text import MEASURES
 
 if TYPE_CHECKING:
@@ -71,7 +70,7 @@ def rerun(seed: int, resources: Resources, progress: Progress | None) -> Rerun:
     return Rerun(SOURCE, PROTOCOL, exhibits, verdicts, lambda: _figures(cohorts, gains))
 
 
-def _figures(cohorts: Sequence[CohortResults], gains: list[Summary]) -> dict[str, "Figure"]:
+def _figures(cohorts: Sequence[CohortResults], gains: list[Row]) -> dict[str, "Figure"]:
     from cytodiag.papers.figures import of_gad  # Matplotlib is slow to load
 
     return of_gad(cohorts, gains)
@@ -99,13 +98,13 @@ def _classifiers(cohorts: Sequence[CohortResults]) -> Exhibit:
 
 
 def _against_k(results: CohortResults, figure: str) -> Exhibit:
-    rows: list[Summary] = [
+    rows: list[Row] = [
         point | {"variant": variant.name, "k": point["value"], "recall": point["sensitivity"]}
         for variant, curve in results.curves.items()
         for point in curve
     ]
 
-    def cell(row: Summary) -> str:
+    def cell(row: Row) -> str:
         return " ".join(f"{shown(row[rate.key]['value'], points):>5}" for rate in RATES)
 
     data = results.dataset.name
@@ -118,7 +117,7 @@ def _against_k(results: CohortResults, figure: str) -> Exhibit:
 
 def _table_iii(cohorts: Sequence[CohortResults]) -> Exhibit:
     by_name = {results.dataset.name: results for results in cohorts}
-    rows: list[Summary] = [
+    rows: list[Row] = [
         {"method": row.method, "data": row.data, "published": round(row.accuracy / 100, 4)}
         | {"source": row.source, "ours": name, "accuracy": accuracy}
         for row in TABLE_III
@@ -147,7 +146,7 @@ def _table_iii(cohorts: Sequence[CohortResults]) -> Exhibit:
     return Exhibit("III", "Table III", ReportTable(columns, rows), text, note)
 
 
-def _ours(row: Reported, results: CohortResults) -> list[tuple[str, Summary]]:
+def _ours(row: Reported, results: CohortResults) -> list[tuple[str, Row]]:
     if row.method == PROPOSED:
         return [(variant.name, results.at_best_k(variant)["accuracy"]) for variant in VARIANTS]
     if row.method not in NEAREST:
@@ -158,15 +157,15 @@ def _ours(row: Reported, results: CohortResults) -> list[tuple[str, Summary]]:
     ]
 
 
-def _marked(row: Summary) -> str:
+def _marked(row: Row) -> str:
     return f"{100 * row['published']:g}%{MARKS[row['source']]}"
 
 
-def _accuracy(row: Summary) -> str:
+def _accuracy(row: Row) -> str:
     return with_interval(row["accuracy"], percent) if row["ours"] else ""
 
 
-def _speed(seconds: list[Summary]) -> Exhibit:
+def _speed(seconds: list[Row]) -> Exhibit:
     headings = {
         "all_features": "All features",
         "selected": f"{KEPT} features",
@@ -180,8 +179,8 @@ def _speed(seconds: list[Summary]) -> Exhibit:
     return Exhibit("speed", title, times, times.text())
 
 
-def _shortcuts(gains: list[Summary]) -> Exhibit:
-    def cell(row: Summary) -> str:
+def _shortcuts(gains: list[Row]) -> Exhibit:
+    def cell(row: Row) -> str:
         return f"{points(row['with'])} {100 * row['gain']:+z5.1f}"
 
     shares = [ReportColumn(key, key.capitalize(), percent) for key in ("without", "with", "gain")]

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from cytodiag.arrays import Floats, Ints
 from cytodiag.data.dataset import Dataset
 from cytodiag.data.loading import load_dataset
+from cytodiag.data.truth import Outcome
 from cytodiag.families import svm
 from cytodiag.fitting.encoding import categorical_of, fit_encoder
 from cytodiag.fitting.folds import Fold
@@ -21,8 +22,8 @@ from cytodiag.numerics.kmeans import kmeans, nearest_centre
 from cytodiag.options import DataOptions
 from cytodiag.papers.gad import KEPT, KS, PAPER_SVM, VARIANTS, CohortResults, Variant
 from cytodiag.papers.published import BEST_K
+from cytodiag.report.table import Row
 from cytodiag.study.workers import workers
-from cytodiag.summary.performance import Summary
 from cytodiag.sweeps.running import Recipe, Sweeper
 from cytodiag.sweeps.splits import splits
 
@@ -30,7 +31,7 @@ PAPER_KS = (2, 4, 5, 6, 8)  # from which the paper picks the best
 TIMINGS = 50
 
 
-def shortcuts(results: CohortResults) -> Iterator[Summary]:
+def shortcuts(results: CohortResults) -> Iterator[Row]:
     """A row for each shortcut and variant, with the accuracy without the shortcut and with it."""
     ways = {
         "k from test": _choosing_k,
@@ -107,7 +108,9 @@ def _scoring_clusters(
     results: CohortResults, sweeper: Sweeper, variant: Variant
 ) -> tuple[float, float]:
     clusters = _clusters(_scaled(sweeper.dataset), BEST_K, sweeper.protocol.seed)
-    return _honest(results, variant), _accuracy(sweeper.with_data(y=clusters == 1), variant.recipe)
+    return _honest(results, variant), _accuracy(
+        sweeper.with_data(outcome=Outcome.of(clusters == 1)), variant.recipe
+    )
 
 
 def _scaled(dataset: Dataset) -> Floats:
@@ -131,7 +134,7 @@ def cluster_accuracies(results: CohortResults) -> list[float]:
 
 def _clusters_named(dataset: Dataset, truth: Ints, k: int, fold: Fold, seed: int) -> int:
     search, known = VARIANTS[0].recipe.fixing(k=k).search(False), np.unique(truth[fold.train])
-    tasks = [replace(dataset, y=truth == cluster) for cluster in known]
+    tasks = [replace(dataset, outcome=Outcome.of(truth == cluster)) for cluster in known]
     votes = [
         score_candidates(search.family, search.candidates, task, fold.train, fold.test, seed)[0]
         for task in tasks
@@ -139,7 +142,7 @@ def _clusters_named(dataset: Dataset, truth: Ints, k: int, fold: Fold, seed: int
     return int(np.count_nonzero(known[np.argmax(votes, axis=0)] == truth[fold.test]))
 
 
-def timings(dataset: Dataset) -> Summary:
+def timings(dataset: Dataset) -> Row:
     """Seconds to train the paper's SVM on all rows, without selection and with it."""
     x, y, batch = _scaled(dataset), dataset.y.astype(float), [candidate_of(svm.FAMILY, PAPER_SVM)]
     few = x.take(best_columns(rank_columns(x, y), KEPT), axis=1)

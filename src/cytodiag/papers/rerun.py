@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cytodiag.families import FAMILIES
 from cytodiag.fitting.search import search_of
-from cytodiag.report.table import ReportTable
+from cytodiag.report.table import ReportTable, Row
 from cytodiag.report.text import bullets, paragraph, table
-from cytodiag.summary.performance import Summary
-from cytodiag.sweeps.running import Recipe
+from cytodiag.sweeps.running import Recipe, Sweep
+from cytodiag.sweeps.summary import measured
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -58,13 +58,18 @@ def recipe(family: str, **fixed: Any) -> Recipe:
     return Recipe(search_of(FAMILIES[family]), fixed)
 
 
+def rows_of(sweep: Sweep) -> list[Row]:
+    """Its points, as rows that the papers' tables add columns to."""
+    return [dict(point) for point in measured(sweep)]
+
+
 def points(share: float) -> str:
     """A share in percent, without the sign."""
     return f"{100 * share:z.1f}"
 
 
 def crosstab(
-    rows: Sequence[Summary], down: Sequence[str], across: str, cell: Callable[[Summary], str]
+    rows: Sequence[Row], down: Sequence[str], across: str, cell: Callable[[Row], str]
 ) -> str:
     """A line for each combination of the `down` keys, and a column for each value of `across`."""
     columns = list(dict.fromkeys(row[across] for row in rows))

@@ -6,10 +6,19 @@ from collections.abc import Iterator
 from cytodiag.phrases import count, counted, listing
 from cytodiag.report import findings
 from cytodiag.report.numbers import percent, whole_percent, with_interval
-from cytodiag.summary.performance import Summary
+from cytodiag.stats.intervals import Estimate, ends
+from cytodiag.summary.types import (
+    Assessment,
+    ComparisonSummary,
+    DesignSummary,
+    ModelSummary,
+    OperatingPoint,
+    Shift,
+    ValidationSummary,
+)
 
 
-def of_comparison(summary: Summary) -> list[str]:
+def of_comparison(summary: ComparisonSummary) -> list[str]:
     point = summary["models"][summary["recommended"]]["operating_point"]
     return [
         *(f"{name} failed and has no score: {why}" for name, why in summary["failures"].items()),
@@ -24,7 +33,7 @@ def of_comparison(summary: Summary) -> list[str]:
     ]
 
 
-def of_validation(summary: Summary) -> list[str]:
+def of_validation(summary: ValidationSummary) -> list[str]:
     return [
         *_refusals(summary),
         *summary["data"]["warnings"],
@@ -35,7 +44,7 @@ def of_validation(summary: Summary) -> list[str]:
     ]
 
 
-def too_few_positives(point: Summary) -> Iterator[str]:
+def too_few_positives(point: OperatingPoint | ModelSummary) -> Iterator[str]:
     target, supported = point["target_sensitivity"], point["supported_sensitivity"]
     if supported < target - 1e-9:
         yield (
@@ -44,7 +53,7 @@ def too_few_positives(point: Summary) -> Iterator[str]:
         )
 
 
-def _threshold(point: Summary) -> Iterator[str]:
+def _threshold(point: OperatingPoint) -> Iterator[str]:
     target = point["target_sensitivity"]
     if (highest := point["sensitivity"]["high"]) is not None and highest < target:
         yield (
@@ -58,7 +67,7 @@ def _threshold(point: Summary) -> Iterator[str]:
         )
 
 
-def _risks_and_size(summary: Summary) -> Iterator[str]:
+def _risks_and_size(summary: ComparisonSummary | ValidationSummary) -> Iterator[str]:
     slope, intercept = summary["calibration"]["slope"], summary["calibration"]["intercept"]
     # Only clear faults: in a large cohort even a trivial one is significant.
     checks = {
@@ -73,17 +82,18 @@ def _risks_and_size(summary: Summary) -> Iterator[str]:
         yield findings.sample_size(summary)
 
 
-def _beyond(estimate: Summary, below: float = -math.inf, above: float = math.inf) -> bool:
-    return estimate["low"] is not None and (estimate["high"] < below or estimate["low"] > above)
+def _beyond(estimate: Estimate, below: float = -math.inf, above: float = math.inf) -> bool:
+    _, low, high = ends(estimate)
+    return high < below or low > above
 
 
-def _gaps(summary: Summary) -> Iterator[str]:
+def _gaps(summary: Assessment) -> Iterator[str]:
     shares = {name: rows / summary["data"]["rows"] for name, rows in summary["missing"].items()}
     if gaps := [f"{name} ({share:.0%})" for name, share in shares.items() if share > 0.2]:
         yield f"Many values are missing, and were filled in: {listing(gaps, 6)}."
 
 
-def _few_sites(design: Summary) -> Iterator[str]:
+def _few_sites(design: DesignSummary) -> Iterator[str]:
     if design["fold_column"] and design["folds"] < 6:
         yield (
             f"Only {design['folds']} values of {design['fold_column']} serve as folds, so the "
@@ -91,16 +101,16 @@ def _few_sites(design: Summary) -> Iterator[str]:
         )
 
 
-def _selection(summary: Summary) -> Iterator[str]:
+def _selection(summary: ComparisonSummary) -> Iterator[str]:
     name = summary["recommended"]
-    if name != "auto" and len(summary["models"].keys() - {"baseline", "reference"}) > 1:
+    if name != "auto" and len(findings.models(summary)) > 1:
         yield (
             f"{name} was picked for coming first, which flatters its figures. The model auto makes "
             "its choice inside the folds, and is the one to quote."
         )
 
 
-def _refusals(summary: Summary) -> Iterator[str]:
+def _refusals(summary: ValidationSummary) -> Iterator[str]:
     if rows := summary["refused"]["rows"]:
         yield (
             f"The model refused {count(rows)} of {counted(summary['data']['rows'], 'row')} "
@@ -109,6 +119,6 @@ def _refusals(summary: Summary) -> Iterator[str]:
         )
 
 
-def _shift(shift: Summary) -> Iterator[str]:
+def _shift(shift: dict[str, Shift]) -> Iterator[str]:
     if names := [name for name, feature in shift.items() if feature["shifted"]]:
         yield f"{counted(len(names), 'feature')} shifted since training: {listing(names, 6)}."

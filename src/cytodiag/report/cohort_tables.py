@@ -5,9 +5,13 @@ from collections import defaultdict
 from cytodiag.phrases import count, listing
 from cytodiag.report.findings import class_name
 from cytodiag.report.numbers import measurement, percent, rough, span
-from cytodiag.report.table import Cell, ReportColumn, ReportTable
+from cytodiag.report.table import Cell, ReportColumn, ReportTable, Row
 from cytodiag.summary.characteristics import SMALLEST_CELL
-from cytodiag.summary.performance import Summary
+from cytodiag.summary.types import (
+    Characteristic,
+    CohortSummary,
+    ValidationSummary,
+)
 
 FEATURE = ReportColumn("feature", "Feature")
 SHIFTS = {
@@ -19,7 +23,7 @@ SHIFTS = {
 }
 
 
-def characteristics(data: Summary, features: list[Summary]) -> ReportTable:
+def characteristics(data: CohortSummary, features: list[Characteristic]) -> ReportTable:
     """The features that differ most between the classes come first."""
     features = sorted(features, key=lambda feature: -abs(feature["difference"] or 0))
     columns = [
@@ -35,9 +39,9 @@ def characteristics(data: Summary, features: list[Summary]) -> ReportTable:
     return ReportTable(columns, [row for feature in features for row in _described(feature)])
 
 
-def _described(feature: Summary) -> list[Summary]:
+def _described(feature: Characteristic) -> list[Row]:
     name, withheld = feature["feature"], "too few values"
-    rows = [
+    rows: list[Row] = [
         {
             "feature": name if row["category"] is None else f"{name}: {row['category']}",
             "positive": _described_class(row["positive"]),
@@ -46,7 +50,7 @@ def _described(feature: Summary) -> list[Summary]:
         }
         for row in feature["rows"]
     ]
-    empty = {"feature": name, "positive": withheld, "negative": withheld}
+    empty: Row = {"feature": name, "positive": withheld, "negative": withheld}
     rows = rows or [empty | {"standardised_difference": None}]
     return [row | {"missing": feature["missing"]} for row in rows]
 
@@ -60,7 +64,7 @@ def _described_class(figures: list[float] | None) -> Cell:
     return Cell(f"fewer than {SMALLEST_CELL}")
 
 
-def missing(data: Summary, counts: dict[str, int]) -> ReportTable:
+def missing(data: CohortSummary, counts: dict[str, int]) -> ReportTable:
     rows = [
         {"feature": name, "missing": n, "share": n / data["rows"]} for name, n in counts.items()
     ]
@@ -72,14 +76,14 @@ def missing(data: Summary, counts: dict[str, int]) -> ReportTable:
     return ReportTable(columns, rows)
 
 
-def left_out(data: Summary) -> ReportTable:
+def left_out(data: CohortSummary) -> ReportTable:
     rows = [{"column": name, "reason": reason} for name, reason in data["ignored"].items()]
     return ReportTable(
         [ReportColumn("column", "Column"), ReportColumn("reason", "Why it was left out")], rows
     )
 
 
-def left_out_by_reason(data: Summary) -> list[str]:
+def left_out_by_reason(data: CohortSummary) -> list[str]:
     """Short even when thousands of columns were left out."""
     columns = defaultdict(list)
     for name, reason in data["ignored"].items():
@@ -87,7 +91,7 @@ def left_out_by_reason(data: Summary) -> list[str]:
     return [f"{listing(names, 8)}: {reason}" for reason, names in columns.items()]
 
 
-def shift(summary: Summary) -> ReportTable:
+def shift(summary: ValidationSummary) -> ReportTable:
     rows = [
         {"feature": name, **moved, "what": ", ".join(SHIFTS[key] for key in moved["reasons"])}
         for name, moved in summary["shift"].items()

@@ -1,8 +1,9 @@
 """The report: one HTML page, with each of its figures and tables as a file too."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import jinja2
 from matplotlib.figure import Figure
@@ -13,7 +14,15 @@ from cytodiag.report.spreadsheet import csv_bytes
 from cytodiag.report.style import styled, svg_bytes
 from cytodiag.report.table import ReportTable
 from cytodiag.report.text import plain
-from cytodiag.summary.performance import Summary
+from cytodiag.stats.intervals import point_value
+from cytodiag.summary.types import (
+    Assessment,
+    ComparisonSummary,
+    Details,
+    Parts,
+    Performance,
+    ValidationSummary,
+)
 
 MOST_FEATURES = 15  # in a figure; the CSV has them all
 
@@ -32,8 +41,9 @@ class Document:
         }
 
 
-def of_comparison(summary: Summary, details: Summary) -> Document:
+def of_comparison(summary: ComparisonSummary, details: Details) -> Document:
     name = summary["recommended"]
+    model = summary["models"][name]
     tables = {
         "leaderboard": result_tables.leaderboard(summary),
         "operating-points": result_tables.operating_points(summary["models"]),
@@ -42,73 +52,92 @@ def of_comparison(summary: Summary, details: Summary) -> Document:
         "weights": result_tables.weights(summary),
         "selected-features": result_tables.selected_features(summary),
     }
-    context = {"name": name, "model": summary["models"][name], "details": details, **summary}
-    context["cautions"] = cautions.of_comparison(summary)
-    return _document("comparison.html", context, tables)
+    divisions = {"subgroups": summary["subgroups"], "sites": summary["sites"]}
+    page = _Page(summary, details, name, model, cautions.of_comparison(summary), divisions)
+    return page.document("comparison.html", tables, _study_figures(summary, model))
 
 
-def of_validation(summary: Summary, details: Summary) -> Document:
+def of_validation(summary: ValidationSummary, details: Details) -> Document:
     tables = {
         "performance": result_tables.against_training(summary),
         "shift": cohort_tables.shift(summary),
     }
-    context = {**summary, "name": summary["model"], "model": summary["performance"]}
-    context |= {"details": details, "cautions": cautions.of_validation(summary)}
-    return _document("validation.html", context, tables)
+    name, model, attention = (
+        summary["model"],
+        summary["performance"],
+        cautions.of_validation(summary),
+    )
+    page = _Page(summary, details, name, model, attention, {"subgroups": summary["subgroups"]})
+    return page.document("validation.html", tables, ())
 
 
-def _document(template: str, context: Summary, own_tables: dict[str, ReportTable]) -> Document:
-    data = context["data"]
-    context = context | {
-        "positive": findings.class_name(data, "positive"),
-        "negative": findings.class_name(data, "negative"),
-    }
-    tables = own_tables | _shared_tables(context)
-    tables = {name: table for name, table in tables.items() if table.rows}
-    with styled():
-        drawn = {name: svg_bytes(figure) for name, figure in _figures(context)}
-    page = _environment().get_template(template)
-    html = page.render(context, summary=context, tables=tables, figures=drawn)
-    return Document(html, drawn, tables)
-
-
-def _shared_tables(context: Summary) -> dict[str, ReportTable]:
-    data, features = context["data"], context["details"]["characteristics"]
-    return {
-        "characteristics": cohort_tables.characteristics(data, features),
-        "missing": cohort_tables.missing(data, context["missing"]),
-        "left-out": cohort_tables.left_out(data),
-        "net-benefit": result_tables.net_benefit(context),
-        "predictive-values": result_tables.predictive_values(context),
-        **{kind: result_tables.parts(divided) for kind, divided in _divisions(context).items()},
-    }
-
-
-def _divisions(context: Summary) -> Summary:
-    return {kind: context[kind] for kind in ("subgroups", "sites") if context.get(kind)}
-
-
-def _figures(context: Summary) -> Iterator[tuple[str, Figure]]:
-    name, model, details = context["name"], context["model"], context["details"]
-    point, auc = model["operating_point"], model["auc"]["value"]
-    if "models" in context:
-        yield "leaderboard", figures.leaderboard(context)
-    if details["curves"]:
-        yield "roc", figures.roc(name, details, point)
-        yield "precision-recall", figures.precision_recall(name, details)
-        yield "calibration", figures.calibration(details["calibration_bins"])
-        yield (
-            "risks",
-            figures.risk_distribution(details["risk_distribution"], context, point),
-        )
-        yield "decision-curve", figures.decision_curve(name, details)
-    if rises := dict(list(context.get("importance", {}).items())[:MOST_FEATURES]):
+def _study_figures(summary: ComparisonSummary, model: Performance) -> Iterator[tuple[str, Figure]]:
+    yield "leaderboard", figures.leaderboard(summary)
+    if rises := dict(list(summary["importance"].items())[:MOST_FEATURES]):
         yield "importance", figures.intervals(rises, "Rise in held-out Brier score", line=0)
-    for kind, divided in _divisions(context).items():
-        if aucs := {label: part["auc"] for label, part in divided["parts"].items()}:
-            yield kind, figures.intervals(aucs, "AUC with 95% interval", line=auc)
-    if test := context.get("permutation"):
-        yield "permutations", figures.permutations(test["aucs"], auc)
+    if test := summary["permutation"]:
+        yield "permutations", figures.permutations(test["aucs"], point_value(model["auc"]))
+
+
+@dataclass(frozen=True)
+class _Page:
+    """What both reports show of one model. The templates see these fields and the summary's."""
+
+    summary: Assessment
+    details: Details
+    name: str
+    model: Performance
+    cautions: list[str]
+    divisions: dict[str, Parts | None]
+
+    def document(
+        self, template: str, own_tables: dict[str, ReportTable], own: Iterable[tuple[str, Figure]]
+    ) -> Document:
+        tables = {
+            name: table for name, table in (own_tables | self._tables()).items() if table.rows
+        }
+        with styled():
+            drawn = {name: svg_bytes(figure) for name, figure in chain(own, self._figures())}
+        data = self.summary["data"]
+        html = (
+            _environment()
+            .get_template(template)
+            .render(
+                {**self.summary, **vars(self)},
+                positive=findings.class_name(data, "positive"),
+                negative=findings.class_name(data, "negative"),
+                tables=tables,
+                figures=drawn,
+            )
+        )
+        return Document(html, drawn, tables)
+
+    def _tables(self) -> dict[str, ReportTable]:
+        summary, data = self.summary, self.summary["data"]
+        return {
+            "characteristics": cohort_tables.characteristics(data, self.details["characteristics"]),
+            "missing": cohort_tables.missing(data, summary["missing"]),
+            "left-out": cohort_tables.left_out(data),
+            "net-benefit": result_tables.net_benefit(summary),
+            "predictive-values": result_tables.predictive_values(summary),
+            **{kind: result_tables.parts(parts) for kind, parts in self.divisions.items() if parts},
+        }
+
+    def _figures(self) -> Iterator[tuple[str, Figure]]:
+        name, point = self.name, self.model["operating_point"]
+        if plots := self.details["plots"]:
+            yield "roc", figures.roc(name, plots, point)
+            yield "precision-recall", figures.precision_recall(name, plots)
+            yield "calibration", figures.calibration(plots["calibration_bins"])
+            shares = plots["risk_distribution"]
+            yield "risks", figures.risk_distribution(shares, self.summary["data"], point)
+            yield "decision-curve", figures.decision_curve(name, plots)
+        for kind, parts in self.divisions.items():
+            if parts and (aucs := {label: part["auc"] for label, part in parts["parts"].items()}):
+                yield (
+                    kind,
+                    figures.intervals(aucs, "AUC with 95% interval", self.model["auc"]["value"]),
+                )
 
 
 def _environment() -> jinja2.Environment:

@@ -8,11 +8,21 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from cytodiag.report.findings import Side, class_name
 from cytodiag.report.numbers import whole_percent
 from cytodiag.report.style import BLUE, GREY, INK, ORANGE, PALE, short
-from cytodiag.stats.intervals import Estimate
-from cytodiag.summary.performance import Summary
+from cytodiag.stats.intervals import Estimate, ends, point_value
+from cytodiag.study.lineup import BASELINE, REFERENCE
+from cytodiag.summary.types import (
+    CalibrationBin,
+    CohortSummary,
+    ComparisonSummary,
+    OperatingPoint,
+    Plots,
+    RiskDistribution,
+)
 
+Series = Literal["false_positive_rate", "sensitivity", "precision"]
 HALF, FULL = 4.2, 8.7  # widths in inches
 UNIT = (-0.012, 1.012)  # from 0 to 1, with room for a line along the edge
 CENTRED: dict[str, Any] = {"ha": "center", "va": "center", "fontweight": "bold"}
@@ -34,7 +44,7 @@ def intervals(
         colour = colours.get(label, GREY) if colours else BLUE
         face = "white" if label in hollow else colour
         if estimate["low"] is not None:
-            axes.plot([estimate["low"], estimate["high"]], [place, place], color=colour)
+            axes.plot(ends(estimate)[1:], [place, place], color=colour)
         if estimate["value"] is not None:
             axes.plot(estimate["value"], place, "o", color=colour, markerfacecolor=face)
     if line is not None:
@@ -46,85 +56,90 @@ def intervals(
     return _figure(axes)
 
 
-def leaderboard(summary: Summary) -> Figure:
+def leaderboard(summary: ComparisonSummary) -> Figure:
     models = dict(summary["models"])
     lowest = min(
-        (model["auc"]["low"] for name, model in models.items() if name != "baseline"), default=0
+        (ends(model["auc"])[1] for name, model in models.items() if name != BASELINE), default=0
     )
     if (
         lowest > 0.7 and len(models) > 2
     ):  # far-off no skill would squeeze the intervals into a corner
-        del models["baseline"]
+        del models[BASELINE]
     return intervals(
         {name: model["auc"] for name, model in models.items()},
         "AUC with 95% interval",
-        colours={"reference": ORANGE, summary["recommended"]: BLUE},
+        colours={REFERENCE: ORANGE, summary["recommended"]: BLUE},
         hollow=[name for name, model in models.items() if not model["tied_with_best"]],
-        line=0.5 if "baseline" in models else None,
+        line=0.5 if BASELINE in models else None,
     )
 
 
-def roc(name: str, details: Summary, point: Summary) -> Figure:
+def roc(name: str, plots: Plots, point: OperatingPoint) -> Figure:
     axes = _panel("False-positive rate", "Sensitivity", UNIT)
-    _model_lines(axes, name, details, "false_positive_rate", "sensitivity", start=[0.0])
+    _model_lines(axes, name, plots, "false_positive_rate", "sensitivity", start=[0.0])
     axes.plot([0, 1], [0, 1], label="no skill", **DASHED)
-    place = point["false_positive_rate"]["value"], point["sensitivity"]["value"]
+    place = point_value(point["false_positive_rate"]), point_value(point["sensitivity"])
     axes.plot(*place, "o", color=INK, label="operating point", zorder=5)
     return _with_legend(axes, "lower right")
 
 
-def precision_recall(name: str, details: Summary) -> Figure:
+def precision_recall(name: str, plots: Plots) -> Figure:
     axes = _panel("Sensitivity (recall)", "Precision", UNIT)
-    _model_lines(axes, name, details, "sensitivity", "precision", start=[])
-    axes.axhline(details["curves"]["prevalence"], label="no skill", **DASHED)
+    _model_lines(axes, name, plots, "sensitivity", "precision", start=[])
+    axes.axhline(plots["curves"]["prevalence"], label="no skill", **DASHED)
     return _with_legend(axes)
 
 
 def _model_lines(
-    axes: Axes, name: str, details: Summary, x: str, y: str, start: list[float]
+    axes: Axes, name: str, plots: Plots, x: Series, y: Series, start: list[float]
 ) -> None:
-    for model, curve in [(name, details["curves"]), *details["other_curves"].items()]:
+    for model, curve in [(name, plots["curves"]), *plots["other_curves"].items()]:
         look: dict[str, Any] = {"color": PALE, "linewidth": 0.7, "label": "other models"}
-        if model in (name, "reference"):
+        if model in (name, REFERENCE):
             look = {"color": BLUE if model == name else ORANGE, "zorder": 3, "label": short(model)}
         axes.plot(start + curve[x], start + curve[y], **look)
 
 
-def calibration(bins: list[Summary]) -> Figure:
-    top = min(1.0, 1.1 * max(max(band["risk"], band["observed"]["high"]) for band in bins))
+def calibration(bins: list[CalibrationBin]) -> Figure:
+    top = min(1.0, 1.1 * max(max(band["risk"], ends(band["observed"])[2]) for band in bins))
     limits = (UNIT[0] * top, UNIT[1] * top)
     axes = _panel("Predicted risk", "Observed rate", limits, limits)
     axes.plot([0, 1], [0, 1], label="ideal", **DASHED)
     risks = [band["risk"] for band in bins]
-    low, rate, high = ([band["observed"][end] for band in bins] for end in ("low", "value", "high"))
+    rate, low, high = zip(*(ends(band["observed"]) for band in bins), strict=True)
     axes.vlines(risks, low, high, color=BLUE, linewidth=1, alpha=0.55)
     axes.plot(risks, rate, "o-", color=BLUE, linewidth=1, clip_on=False, label="bands of risk")
     return _with_legend(axes, "upper left")
 
 
-def risk_distribution(shares: Summary, names: Summary, point: Summary) -> Figure:
+def risk_distribution(
+    shares: RiskDistribution, data: CohortSummary, point: OperatingPoint
+) -> Figure:
     above, below = max(shares["positive"]), max(shares["negative"])
     room = 0.14 * (above + below)
     axes = _panel("Predicted risk", "Share of the class", (-below - room, above + room))
     middles = [(low + high) / 2 for low, high in pairwise(shares["edges"])]
     axes.axvspan(*point["uncertain_bounds"], color=PALE, alpha=0.2, linewidth=0)
-    for side, colour, sign in [("positive", ORANGE, 1), ("negative", BLUE, -1)]:
+    sides: list[tuple[Side, str, int]] = [("positive", ORANGE, 1), ("negative", BLUE, -1)]
+    for side, colour, sign in sides:
         heights = [sign * share for share in shares[side]]
         axes.bar(middles, heights, 0.044, color=colour)
         place = (0.5, 0.5 + sign * 0.455)
-        axes.annotate(short(names[side]), place, xycoords="axes fraction", color=colour, **CENTRED)
+        axes.annotate(
+            short(class_name(data, side)), place, xycoords="axes fraction", color=colour, **CENTRED
+        )
     axes.axvline(point["threshold"], **DASHED)
     axes.yaxis.set_major_formatter(lambda value, _: whole_percent(abs(value)))
     return _figure(axes)
 
 
-def decision_curve(name: str, details: Summary) -> Figure:
-    curve = details["curves"]
+def decision_curve(name: str, plots: Plots) -> Figure:
+    curve = plots["curves"]
     thresholds, top = curve["thresholds"], curve["prevalence"]
     axes = _panel("Risk at which one would act", "Net benefit", (-0.15 * top, 1.08 * top))
     axes.set_xlim(0, thresholds[-1])
     axes.plot(thresholds, curve["net_benefit"], color=BLUE, label=short(name), zorder=3)
-    if reference := details["other_curves"].get("reference"):
+    if reference := plots["other_curves"].get(REFERENCE):
         axes.plot(
             reference["thresholds"], reference["net_benefit"], color=ORANGE, label="reference"
         )

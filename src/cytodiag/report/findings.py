@@ -1,5 +1,7 @@
 """What a summary means, in plain words. The terminal and the report say the same."""
 
+from typing import Literal
+
 from cytodiag.phrases import count, counted, listing
 from cytodiag.report.numbers import (
     measurement,
@@ -12,31 +14,52 @@ from cytodiag.report.numbers import (
     whole_percent,
     with_interval,
 )
-from cytodiag.summary.performance import FEWEST, Summary
+from cytodiag.stats.intervals import Estimate, ends, point_value
+from cytodiag.stats.metrics import CELLS
+from cytodiag.study.lineup import BASELINE, Role
+from cytodiag.summary.performance import FEWEST
+from cytodiag.summary.types import (
+    CohortSummary,
+    ComparisonSummary,
+    DesignSummary,
+    ModelSummary,
+    OperatingPoint,
+    Parts,
+    Performance,
+    ValidationSummary,
+)
 
+Side = Literal["positive", "negative"]
 GRADES = ((0.9, "excellent"), (0.8, "good"), (0.7, "moderate"), (0.0, "weak"))
+
+
+def models(summary: ComparisonSummary) -> list[str]:
+    """The leaderboard without its yardsticks."""
+    return [name for name in summary["models"] if Role.of(name) is Role.MODEL]
 
 
 def grade(auc: float) -> str:
     return next(word for least, word in GRADES if auc >= least)
 
 
-def class_name(data: Summary, side: str) -> str:
+def class_name(data: CohortSummary, side: Side) -> str:
     """The positive or the negative label. One such as 1 or yes means little without its column."""
     return f"{data['target']} = {data[side]}" if len(data[side]) <= 3 else data[side]
 
 
-def cohort(data: Summary) -> str:
+def cohort(data: CohortSummary, features: int | None = None) -> str:
+    """A model's summary counts its `features` itself."""
     grouped = data["patients"] < data["rows"]
     patients = f" from {counted(data['patients'], 'patient')}" if grouped else ""
+    measured = counted(features or len(data["features"]), "feature")
     return (
-        f"{counted(data['rows'], 'row')}{patients}, {counted(len(data['features']), 'feature')}. "
+        f"{counted(data['rows'], 'row')}{patients}, {measured}. "
         f"Positive class: {data['target']} = {data['positive']} "
         f"({count(data['positives'])}, {percent(data['positives'] / data['rows'])})."
     )
 
 
-def resampling(design: Summary) -> str:
+def resampling(design: DesignSummary) -> str:
     outer = f"{design['folds']} outer folds"
     if design["fold_column"]:
         outer += f" given by {design['fold_column']}"
@@ -44,7 +67,7 @@ def resampling(design: Summary) -> str:
     return f"{outer} and {design['inner_folds']} inner folds{repeats}"
 
 
-def verdict(role: str, name: str, model: Summary) -> str:
+def verdict(role: str, name: str, model: Performance) -> str:
     """The one sentence to remember."""
     if model["auc"]["value"] is None:
         return f"Too few rows were scored to judge the {role} model."
@@ -60,8 +83,8 @@ def verdict(role: str, name: str, model: Summary) -> str:
     return f"{lead}: the {role} model, {name}, cannot be told from no skill."
 
 
-def reliance(summary: Summary) -> str:
-    if not (rests := summary.get("rests_on")):
+def reliance(summary: ComparisonSummary | ModelSummary) -> str:
+    if not (rests := summary["rests_on"]):
         return ""
     return (
         f"This result rests on one column, {rests['column']!r}: without it the AUC is "
@@ -70,9 +93,9 @@ def reliance(summary: Summary) -> str:
     )
 
 
-def skill(summary: Summary) -> str:
-    name, models = summary["recommended"], summary["models"]
-    winners = [other for other, model in models.items() if model["beats_no_skill"]]
+def skill(summary: ComparisonSummary) -> str:
+    name, entries = summary["recommended"], summary["models"]
+    winners = [other for other, model in entries.items() if model["beats_no_skill"]]
     if not winners:
         return (
             "No model beats no skill: these data do not show that any of them does better than "
@@ -80,33 +103,33 @@ def skill(summary: Summary) -> str:
         )
     if name not in winners:
         return f"It is not shown to beat no skill, though {listing(winners)} passed that test."
-    ours, theirs = (score(models[model]["brier"]["value"]) for model in (name, "baseline"))
+    ours, theirs = (score(point_value(entries[model]["brier"])) for model in (name, BASELINE))
     answer = (
-        f"It beats no skill (p {p_value(models[name]['p_no_skill'])} against an AUC of 0.5). Its "
+        f"It beats no skill (p {p_value(entries[name]['p_no_skill'])} against an AUC of 0.5). Its "
         f"Brier score, where lower is better, is {ours} against {theirs} for the prevalence alone."
     )
-    if models[name]["auc"]["low"] > 0.5:
+    if ends(entries[name]["auc"])[1] > 0.5:
         return answer
     return f"{answer} Its AUC interval still reaches 0.5, as results vary between the folds given."
 
 
-def ties(summary: Summary) -> str:
+def ties(summary: ComparisonSummary) -> str:
     best = summary["best"]
     others = {name: model for name, model in summary["models"].items() if name != best}
-    if set(others) <= {"baseline"}:
+    if set(others) <= {BASELINE}:
         return ""
     tied = [name for name, model in others.items() if model["tied_with_best"]]
     if not tied:
         return f"The highest AUC belongs to {best}, by more than chance explains."
     names = listing(tied, most=20)
-    if len(tied) > 3 and set(others) - set(tied) <= {"baseline"}:
-        names = "any other model" + (", or from no skill" if "baseline" in tied else "")
+    if len(tied) > 3 and set(others) - set(tied) <= {BASELINE}:
+        names = "any other model" + (", or from no skill" if BASELINE in tied else "")
     return f"The highest AUC belongs to {best}, which cannot be told from {names}."
 
 
-def operating_point(point: Summary) -> str:
+def operating_point(point: OperatingPoint) -> str:
     cells = point["confusion"]
-    mean = ", on average over the repeats" if any(rows % 1 for rows in cells.values()) else ""
+    mean = ", on average over the repeats" if any(cells[key] % 1 for key in CELLS) else ""
     return (
         f"At the threshold for {whole_percent(point['target_sensitivity'])} sensitivity, it found "
         f"{count(cells['tp'])} of {count(cells['tp'] + cells['fn'])} positive cases and raised "
@@ -115,7 +138,7 @@ def operating_point(point: Summary) -> str:
     )
 
 
-def threshold(point: Summary) -> str:
+def threshold(point: OperatingPoint) -> str:
     text = f"a risk of {risk(point['threshold'])}"
     if "threshold_range" not in point:
         return text
@@ -123,13 +146,13 @@ def threshold(point: Summary) -> str:
     return f"{text} (the median; folds chose {low} to {high})"
 
 
-def reference(summary: Summary) -> str:
+def reference(summary: ComparisonSummary) -> str:
     if not (contrast := summary["reference"]):
         return ""
     gain = contrast["auc_difference"]
     outcome = "cannot be told from"
     if gain["p"] < 0.05:
-        outcome = "does better than" if gain["value"] > 0 else "does worse than"
+        outcome = "does better than" if point_value(gain) > 0 else "does worse than"
     return (
         f"The {summary['recommended']} model {outcome} the reference "
         f"({listing(contrast['columns'])}). On the same folds its AUC differs by "
@@ -138,7 +161,7 @@ def reference(summary: Summary) -> str:
     )
 
 
-def permutation(summary: Summary) -> str:
+def permutation(summary: ComparisonSummary) -> str:
     if not (test := summary["permutation"]):
         return ""
     runs = len(test["aucs"])
@@ -149,16 +172,16 @@ def permutation(summary: Summary) -> str:
     )
 
 
-def calibration(fit: Summary) -> str:
+def calibration(fit: dict[str, Estimate]) -> str:
     return (
         f"The slope is {with_interval(fit['slope'], rough)}, ideally 1, and the "
         f"intercept {with_interval(fit['intercept'], rough)}, ideally 0."
     )
 
 
-def sample_size(summary: Summary) -> str:
+def sample_size(summary: ComparisonSummary | ValidationSummary) -> str:
     size = summary["sample_size"]
-    if "parameters" not in size:
+    if "smaller_class" in size:
         return (
             f"The smaller class has {counted(size['smaller_class'], 'scored patient')}; a "
             f"validation usually needs at least {size['required']}."
@@ -170,7 +193,7 @@ def sample_size(summary: Summary) -> str:
     )
 
 
-def hidden_parts(parts: Summary) -> str:
+def hidden_parts(parts: Parts) -> str:
     if not parts["hidden_parts"]:
         return ""
     return (

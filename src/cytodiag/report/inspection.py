@@ -1,15 +1,14 @@
 """How a table was read, as text within 80 columns."""
 
-from typing import Any
-
 from cytodiag.phrases import count, counted
 from cytodiag.report.numbers import percent
 from cytodiag.report.text import bullets, paragraph, table
+from cytodiag.summary.types import CohortSummary, ColumnSummary, InspectionSummary
 
 MOST_COLUMNS = 60
 
 
-def inspection_text(summary: dict[str, Any]) -> str:
+def inspection_text(summary: InspectionSummary) -> str:
     data = summary["data"]
     blocks = (
         _overview(data, summary["duplicate_rows"]),
@@ -21,7 +20,7 @@ def inspection_text(summary: dict[str, Any]) -> str:
     return "\n\n".join(block for block in blocks if block)
 
 
-def _overview(data: dict[str, Any], duplicates: int) -> str:
+def _overview(data: CohortSummary, duplicates: int) -> str:
     rows = counted(data["rows"], "row")
     if data["patients"] < data["rows"]:
         rows += f" from {counted(data['patients'], 'patient')}"
@@ -31,13 +30,16 @@ def _overview(data: dict[str, Any], duplicates: int) -> str:
     return paragraph(f"{text} Duplicate rows (equal in every feature): {count(duplicates)}.")
 
 
-def _classes(data: dict[str, Any]) -> str:
-    sizes = {"positive": data["positives"], "negative": data["rows"] - data["positives"]}
-    rows = [[side, data[side], count(n), percent(n / data["rows"])] for side, n in sizes.items()]
+def _classes(data: CohortSummary) -> str:
+    sizes = data["positives"], data["rows"] - data["positives"]
+    classes = zip(
+        ("positive", "negative"), (data["positive"], data["negative"]), sizes, strict=True
+    )
+    rows = [[side, label, count(n), percent(n / data["rows"])] for side, label, n in classes]
     return table(["Class", data["target"], "Rows", "Share"], rows, "<<>>")
 
 
-def _columns(columns: list[dict[str, Any]]) -> str:
+def _columns(columns: list[ColumnSummary]) -> str:
     """Of a wide table, the columns that are not plain features are shown first."""
     ranked = sorted(columns, key=lambda c: (c["role"] != "target", c["role"] == "feature"))
     shown = {column["name"] for column in ranked[:MOST_COLUMNS]}
@@ -54,5 +56,5 @@ def _columns(columns: list[dict[str, Any]]) -> str:
     return text
 
 
-def _why(column: dict[str, Any]) -> str:
-    return "" if column["reason"] in (None, column["role"]) else column["reason"]
+def _why(column: ColumnSummary) -> str:
+    return "" if column["reason"] == column["role"] else column["reason"] or ""

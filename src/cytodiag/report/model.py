@@ -4,7 +4,10 @@ from cytodiag.report import cautions, findings, terminal
 from cytodiag.report.numbers import risk, score, whole_percent, with_interval
 from cytodiag.report.text import bullets, paragraph, plain
 from cytodiag.summary.choices import setting
-from cytodiag.summary.performance import Summary
+from cytodiag.summary.types import (
+    MemberSummary,
+    ModelSummary,
+)
 
 ROWS_WARNING = (
     "This model stores patients' rows. Handle its file as you would the data, or train the "
@@ -12,10 +15,10 @@ ROWS_WARNING = (
 )
 
 
-def model_text(summary: Summary) -> str:
+def model_text(summary: ModelSummary) -> str:
     name, performance = summary["model"], summary["performance"]
     return terminal.blocks(
-        terminal.cohort(summary["data"] | {"features": summary["features"]}),
+        terminal.cohort(summary["data"], len(summary["features"])),
         paragraph(findings.reliance(summary)),
         paragraph(f"Model: {name}{_make_up(summary['members'])}. {decision_rule(summary)}"),
         "\n".join(map(plain, (summary["rule"] or "").split("\n"))),
@@ -35,14 +38,14 @@ def model_text(summary: Summary) -> str:
     )
 
 
-def _make_up(members: list[Summary]) -> str:
+def _make_up(members: list[MemberSummary]) -> str:
     if len(members) > 1:
         return ", a blend of " + ", ".join(f"{m['family']} {m['weight']:.0%}" for m in members)
     settings = ", ".join(f"{name} = {setting(v)}" for name, v in members[0]["settings"].items())
     return settings and f", with {settings}"
 
 
-def decision_rule(summary: Summary) -> str:
+def decision_rule(summary: ModelSummary) -> str:
     low, high = map(risk, summary["uncertain_bounds"])
     positive = findings.class_name(summary["data"], "positive")
     return (
@@ -52,7 +55,7 @@ def decision_rule(summary: Summary) -> str:
     )
 
 
-def model_cautions(summary: Summary) -> list[str]:
+def model_cautions(summary: ModelSummary) -> list[str]:
     return [
         *[ROWS_WARNING] * summary["holds_patient_rows"],
         *summary["data"]["warnings"],

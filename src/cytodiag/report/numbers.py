@@ -61,7 +61,7 @@ def span(low: float, high: float, style: Format) -> str:
 def interval(estimate: Estimate, style: Format) -> str:
     """Empty for a value that has no interval, or that is exact."""
     low, high = estimate["low"], estimate["high"]
-    return "" if low == high else span(low, high, style)
+    return "" if low is None or high is None or low == high else span(low, high, style)
 
 
 def with_interval(estimate: Estimate, style: Format) -> str:

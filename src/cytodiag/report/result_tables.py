@@ -2,8 +2,18 @@
 
 from cytodiag.phrases import count
 from cytodiag.report.numbers import fine, percent, rough, score, whole_percent
-from cytodiag.report.table import ReportColumn, ReportTable
-from cytodiag.summary.performance import Summary
+from cytodiag.report.table import ReportColumn, ReportTable, Row
+from cytodiag.summary.types import (
+    Assessment,
+    ComparisonSummary,
+    Part,
+    Parts,
+    Performance,
+    RiskQuality,
+    Stability,
+    Standing,
+    ValidationSummary,
+)
 
 SCORES = [ReportColumn("auc", "AUC", score), ReportColumn("brier", "Brier", score)]
 RATES = [
@@ -24,7 +34,7 @@ CALIBRATION = [ReportColumn("slope", "Slope", rough), ReportColumn("intercept", 
 MODEL = ReportColumn("model", "Model")
 
 
-def leaderboard(summary: Summary) -> ReportTable:
+def leaderboard(summary: ComparisonSummary) -> ReportTable:
     """The rates are at a risk of 0.5."""
     rows = [
         {"model": name, "standing": _standing(name, summary), **model, **model["confusion"]}
@@ -34,19 +44,19 @@ def leaderboard(summary: Summary) -> ReportTable:
     return ReportTable([MODEL, *SCORES, *RATES, *CONFUSION, *verdicts], rows)
 
 
-def _standing(name: str, summary: Summary) -> str:
+def _standing(name: str, summary: ComparisonSummary) -> str:
     if name == summary["best"]:
         return "best"
     return "tied" if summary["models"][name]["tied_with_best"] else "lower"
 
 
-def operating_points(models: Summary) -> ReportTable:
+def operating_points(models: dict[str, Standing]) -> ReportTable:
     rows = [{"model": name, **_at_threshold(model)} for name, model in models.items()]
     threshold = ReportColumn("threshold", "Threshold", score)
     return ReportTable([MODEL, threshold, *RATES, *CONFUSION, *REFERRAL], rows)
 
 
-def against_training(summary: Summary) -> ReportTable:
+def against_training(summary: ValidationSummary) -> ReportTable:
     """A validation's measures beside those that training led one to expect."""
     now, before = _at_threshold(summary["performance"]), summary["expected"]
     rows = [{"cohort": "This cohort", **now}]
@@ -57,7 +67,7 @@ def against_training(summary: Summary) -> ReportTable:
     )
 
 
-def parts(divided: Summary) -> ReportTable:
+def parts(divided: Parts) -> ReportTable:
     """Sites or subgroups. The rates are at the model's threshold."""
     rows = [
         {"value": label, **part, **_at_threshold(part), **part["calibration"]}
@@ -79,12 +89,12 @@ def parts(divided: Summary) -> ReportTable:
     return ReportTable(columns, rows)
 
 
-def _at_threshold(model: Summary) -> Summary:
+def _at_threshold(model: Performance | Part) -> Row:
     point = model["operating_point"]
     return {"auc": model["auc"], "brier": model["brier"], **point, **point["confusion"]}
 
 
-def net_benefit(summary: Summary) -> ReportTable:
+def net_benefit(summary: RiskQuality) -> ReportTable:
     columns = [
         ReportColumn("threshold", "Act at a risk of", whole_percent),
         ReportColumn("model", "Model", score),
@@ -93,7 +103,7 @@ def net_benefit(summary: Summary) -> ReportTable:
     return ReportTable(columns, summary["net_benefit"])
 
 
-def predictive_values(summary: Summary) -> ReportTable:
+def predictive_values(summary: Assessment) -> ReportTable:
     columns = [
         ReportColumn("prevalence", "Prevalence", whole_percent),
         ReportColumn("precision", "Precision (PPV)", percent),
@@ -102,7 +112,7 @@ def predictive_values(summary: Summary) -> ReportTable:
     return ReportTable(columns, summary["predictive_values"])
 
 
-def importance(summary: Summary) -> ReportTable:
+def importance(summary: ComparisonSummary) -> ReportTable:
     rows = [{"feature": name, "brier_rise": rise} for name, rise in summary["importance"].items()]
     return ReportTable(
         [ReportColumn("feature", "Feature"), ReportColumn("brier_rise", "Rise in Brier", fine)],
@@ -110,7 +120,7 @@ def importance(summary: Summary) -> ReportTable:
     )
 
 
-def settings(summary: Summary) -> ReportTable:
+def settings(summary: ComparisonSummary) -> ReportTable:
     rows = [
         {"model": name, "tried": summary["models"][name]["candidates"], "chosen": _usual(stable)}
         for name, stable in summary["stability"].items()
@@ -120,12 +130,12 @@ def settings(summary: Summary) -> ReportTable:
     return ReportTable([MODEL, ReportColumn("tried", "Settings tried", count), chosen], rows)
 
 
-def _usual(stable: Summary) -> str:
+def _usual(stable: Stability) -> str:
     commonest = {name: next(iter(folds.items())) for name, folds in stable["settings"].items()}
     return "; ".join(f"{name} = {value} ({folds})" for name, (value, folds) in commonest.items())
 
 
-def weights(summary: Summary) -> ReportTable:
+def weights(summary: ComparisonSummary) -> ReportTable:
     members = summary["stability"][summary["recommended"]]["weights"]
     ends = [ReportColumn(key, key.capitalize(), percent) for key in ("mean", "least", "most")]
     return ReportTable(
@@ -133,7 +143,7 @@ def weights(summary: Summary) -> ReportTable:
     )
 
 
-def selected_features(summary: Summary) -> ReportTable:
+def selected_features(summary: ComparisonSummary) -> ReportTable:
     rows = [
         {"model": name, "feature": feature, "folds": folds}
         for name, stable in summary["stability"].items()

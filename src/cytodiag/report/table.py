@@ -1,12 +1,15 @@
 """A table that is defined once, then shown in a terminal or a page, or saved as CSV."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import pandas as pd
 
 from cytodiag.report import numbers, text
+from cytodiag.stats.intervals import Estimate
+
+Row = dict[str, Any]
 
 
 class ReportColumn(NamedTuple):
@@ -29,7 +32,7 @@ class ReportTable:
     """A row maps each column's key to text, a Cell, a number, None or an Estimate."""
 
     columns: Sequence[ReportColumn]
-    rows: Sequence[dict[str, Any]]
+    rows: Sequence[Mapping[str, Any]]
 
     def only(self, *keys: str) -> Self:
         """The first column, which names the rows, and these."""
@@ -39,7 +42,7 @@ class ReportTable:
     def head(self, count: int) -> Self:
         return replace(self, rows=self.rows[:count])
 
-    def cells(self, row: dict[str, Any]) -> list[Cell]:
+    def cells(self, row: Mapping[str, Any]) -> list[Cell]:
         return [_cell(row[column.key], column.style) for column in self.columns]
 
     def frame(self) -> pd.DataFrame:
@@ -71,7 +74,8 @@ def _cell(value: Any, style: numbers.Format | None) -> Cell:
     if style is None:
         return value if isinstance(value, Cell) else Cell(value)
     if isinstance(value, dict):
-        return Cell(numbers.shown(value["value"], style), numbers.interval(value, style))
+        found = cast(Estimate, value)
+        return Cell(numbers.shown(found["value"], style), numbers.interval(found, style))
     return Cell(numbers.shown(value, style))
 
 

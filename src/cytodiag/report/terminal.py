@@ -1,21 +1,30 @@
 """A summary as text within 80 columns."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import zip_longest
+from typing import Any
 
 from cytodiag.phrases import count, counted
 from cytodiag.report import cautions, cohort_tables, findings, result_tables
 from cytodiag.report.numbers import percent, whole_percent, with_interval
 from cytodiag.report.table import ReportTable
 from cytodiag.report.text import bullets, paragraph, table
-from cytodiag.summary.performance import Summary
+from cytodiag.stats.metrics import CELLS, Rates
+from cytodiag.summary.types import (
+    CohortSummary,
+    ComparisonSummary,
+    OperatingPoint,
+    Parts,
+    ValidationSummary,
+)
 
 SHORT = {"Sensitivity": "Sens.", "Specificity": "Spec.", "Accuracy": "Acc.", "Positive": "Pos."}
 MOST_SHIFTS = 10
 POOLED = "Some folds hold one class only, so AUC is pooled over folds, which tends to lower it."
 
 
-def comparison(summary: Summary) -> str:
+def comparison(summary: ComparisonSummary) -> str:
     name, design = summary["recommended"], summary["design"]
     model = summary["models"][name]
     return blocks(
@@ -36,7 +45,7 @@ def comparison(summary: Summary) -> str:
     )
 
 
-def validation(summary: Summary) -> str:
+def validation(summary: ValidationSummary) -> str:
     name, model, refused = summary["model"], summary["performance"], summary["refused"]["rows"]
     verdict = findings.verdict("saved", name, model)
     scored = counted(summary["data"]["rows"] - refused, "row")
@@ -57,19 +66,19 @@ def blocks(*blocks: str, gap: str = "\n\n") -> str:
     return gap.join(block for block in blocks if block)
 
 
-def cohort(data: Summary) -> str:
+def cohort(data: CohortSummary, features: int | None = None) -> str:
     left_out = cohort_tables.left_out_by_reason(data)
     if skipped := data["rows_read"] - data["rows"]:
         left_out.append(f"{counted(skipped, 'row')} of {count(data['rows_read'])}: no outcome")
     return blocks(
-        paragraph(f"{data['name']}: {findings.cohort(data)}"),
+        paragraph(f"{data['name']}: {findings.cohort(data, features)}"),
         bullets("Left out", left_out),
         bullets("Assumed", data["assumptions"]),
         gap="\n",
     )
 
 
-def _leaderboard(summary: Summary) -> str:
+def _leaderboard(summary: ComparisonSummary) -> str:
     board = result_tables.leaderboard(summary)
     board = board.only("auc", "brier", "accuracy", "sensitivity", "specificity", "standing")
     key = (
@@ -85,7 +94,7 @@ def facts(title: str, lines: dict[str, str]) -> str:
     return blocks(paragraph(title), *body, gap="\n")
 
 
-def outcomes(point: Summary) -> dict[str, str]:
+def outcomes(point: OperatingPoint) -> dict[str, str]:
     """What a threshold and the referral of uncertain cases lead to."""
     referred, errors = counted(point["uncertain"], "row"), point["errors_among_rest"]
     return {
@@ -98,16 +107,17 @@ def outcomes(point: Summary) -> dict[str, str]:
     }
 
 
-def _operating_point(name: str, point: Summary) -> str:
+def _operating_point(name: str, point: OperatingPoint) -> str:
     target = whole_percent(point["target_sensitivity"])
     lines = {"threshold": findings.threshold(point), **outcomes(point)}
     return facts(f"Operating point of {name}, aiming for {target} sensitivity", lines)
 
 
-def _at_one_half(name: str, model: Summary) -> str:
+def _at_one_half(name: str, model: Rates) -> str:
     """Two rates to a line."""
+    row: Mapping[str, Any] = model
     cells = [
-        [heading if heading.isupper() else heading.lower(), with_interval(model[key], style)]
+        [heading if heading.isupper() else heading.lower(), with_interval(row[key], style)]
         for key, heading, style in result_tables.RATES
         if style
     ]
@@ -116,11 +126,11 @@ def _at_one_half(name: str, model: Summary) -> str:
     return facts(f"{name} at a risk of 50%: {_counts(model)}", lines)
 
 
-def _counts(rates: Summary) -> str:
-    return ", ".join(f"{key.upper()} {count(rows)}" for key, rows in rates["confusion"].items())
+def _counts(rates: Rates) -> str:
+    return ", ".join(f"{key.upper()} {count(rates['confusion'][key])}" for key in CELLS)
 
 
-def _against_training(summary: Summary) -> str:
+def _against_training(summary: ValidationSummary) -> str:
     both = result_tables.against_training(summary)
     both = both.only("auc", "brier", "accuracy", "sensitivity", "specificity", "precision", "npv")
     rows = [
@@ -132,7 +142,7 @@ def _against_training(summary: Summary) -> str:
     return f"{text}\n95% intervals in brackets; rates at the model's threshold."
 
 
-def _parts(divided: Summary | None) -> str:
+def _parts(divided: Parts | None) -> str:
     if not divided:
         return ""
     parts = result_tables.parts(divided)
@@ -146,7 +156,7 @@ def _parts(divided: Summary | None) -> str:
     )
 
 
-def _shift(summary: Summary) -> str:
+def _shift(summary: ValidationSummary) -> str:
     shift = cohort_tables.shift(summary).only("what", "mean_shift", "outside_range")
     shifted = sum(row["shifted"] for row in shift.rows)
     if not shifted:

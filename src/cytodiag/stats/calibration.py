@@ -33,10 +33,12 @@ def logits(risk: Floats) -> Floats:
 
 def _last_coefficient(sample: Sample, terms: Floats, offset: Floats) -> Estimate:
     """Logistic regression on (terms, repeats, rows), with a sandwich interval over patients."""
-    x, y = terms.reshape(len(terms), -1), np.tile(sample.y, len(offset)).astype(float)
-    zeros = np.zeros(len(x))
-    fit = fit_logistic(x.T, y, zeros, zeros, offset=offset.ravel(), tolerance=1e-12)
+    x, truth = terms.reshape(len(terms), -1), sample.truth.tiled(len(offset))
+    y, weights, zeros = truth.y.astype(float), truth.weights, np.zeros(len(x))
+    fit = fit_logistic(
+        x.T, y, zeros, zeros, offset=offset.ravel(), weights=weights, tolerance=1e-12
+    )
     fitted = expit(fit @ x + offset.ravel())
-    information = (x * (fitted * (1 - fitted))) @ x.T
-    influence = np.linalg.pinv(information, hermitian=True)[-1] @ (x * (y - fitted))
+    information = (x * (weights * fitted * (1 - fitted))) @ x.T
+    influence = np.linalg.pinv(information, hermitian=True)[-1] @ (x * (weights * (y - fitted)))
     return estimate(fit[-1], symmetric(fit[-1], sample.margin(influence.reshape(offset.shape))))

@@ -10,7 +10,11 @@ from cytodiag.stats.intervals import Estimate, auc_error, estimate, symmetric
 from cytodiag.stats.samples import FoldedSample
 
 
-def auc_difference(sample: FoldedSample, differences: Floats) -> Estimate:
+class Contrast(Estimate):
+    p: float
+
+
+def auc_difference(sample: FoldedSample, differences: Floats) -> Contrast:
     """The mean of paired differences in fold AUC, with the corrected t's two-sided `p`."""
     mean, error = differences.mean(), _paired_error(sample, differences)
     p = 2 * stdtr(sample.degrees, -abs(mean) / error)

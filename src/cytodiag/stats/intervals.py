@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 from scipy.special import expit, logit
@@ -11,16 +11,44 @@ from cytodiag.arrays import Floats, Ints
 
 Z = 1.959963984540054
 
-# {"value": ..., "low": ..., "high": ...}, each None where it is undefined.
-Estimate = dict[str, Any]
 Bounds = tuple[float, float]
+
+
+class Estimate(TypedDict):
+    """Each is None where it is undefined."""
+
+    value: float | None
+    low: float | None
+    high: float | None
 
 
 def estimate(value: float, *intervals: Bounds) -> Estimate:
     """A value with the narrowest interval that holds all of `intervals`."""
-    ends = [end for interval in intervals for end in interval if math.isfinite(end)]
-    low, high = (min(value, *ends), max(value, *ends)) if ends else (math.nan, math.nan)
+    finite = [end for interval in intervals for end in interval if math.isfinite(end)]
+    low, high = (min(value, *finite), max(value, *finite)) if finite else (math.nan, math.nan)
     return {"value": number(value), "low": number(low), "high": number(high)}
+
+
+def ends(found: Estimate) -> tuple[float, float, float]:
+    """The value, the low and the high end, with NaN where they are undefined."""
+    value, low, high = (
+        math.nan if end is None else end for end in (found["value"], found["low"], found["high"])
+    )
+    return value, low, high
+
+
+def point_value(found: Estimate) -> float:
+    return ends(found)[0]
+
+
+def mapped(function: Callable[[float], float], found: Estimate) -> Estimate:
+    """Through a function that only rises or only falls."""
+    value, *bounds = map(function, ends(found))
+    return estimate(value, (min(bounds), max(bounds)))
+
+
+def complement(rate: Estimate) -> Estimate:
+    return mapped(lambda share: 1 - share, rate)
 
 
 def number(value: float) -> float | None:
@@ -75,13 +103,13 @@ def patient_count(patients: Ints) -> int:
     return int(np.count_nonzero(np.bincount(patients)))
 
 
-def effective_count(patients: Ints) -> float:
+def effective_count(patients: Ints, weights: Floats | None = None) -> float:
     """How many independent cases these rows are worth, if a patient's rows always agree.
 
     This is Kish's effective size: the number of patients when each has equally many rows.
     """
-    sizes = np.bincount(patients)
-    return len(patients) ** 2 / float(np.square(sizes).sum()) if len(patients) else 0.0
+    sizes = np.bincount(patients, weights)
+    return float(sizes.sum() ** 2 / (sizes @ sizes)) if sizes.any() else 0.0
 
 
 def clustered_error(influence: Floats, patients: Ints) -> float:

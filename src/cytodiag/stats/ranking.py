@@ -2,34 +2,40 @@
 
 import numpy as np
 
-from cytodiag.arrays import Bools, Floats
+from cytodiag.arrays import Floats
+from cytodiag.data.truth import Binary
 
 
-def auc(y: Bools, risk: Floats) -> float:
+def auc(truth: Binary, risk: Floats) -> float:
     """The chance that a positive case outranks a negative one, with a tie counting half."""
-    return float(_share_below(np.sort(risk[y]), risk[~y]).mean())
+    y, weights = truth.y, truth.weights
+    return float(_share_below(risk[y], risk[~y], weights[~y]) @ weights[y] / weights[y].sum())
 
 
-def auc_influence(y: Bools, risk: Floats) -> Floats:
+def auc_influence(truth: Binary, risk: Floats) -> Floats:
     """Each row's share in the AUC's sampling error, from DeLong's placement values."""
-    positives, negatives = risk[y], risk[~y]
-    above, below = _share_below(positives, negatives), 1 - _share_below(negatives, positives)
-    influence = np.empty(len(y))
-    influence[y] = (above - above.mean()) / len(positives)
-    influence[~y] = (below - below.mean()) / len(negatives)
+    y, weights, influence = truth.y, truth.weights, np.empty(len(truth))
+    for own, sign in (y, 1), (~y, -1):
+        placed = sign * _share_below(risk[own], risk[~own], weights[~own])
+        shares = weights[own] / weights[own].sum()
+        influence[own] = (placed - placed @ shares) * shares
     return influence
 
 
-def _share_below(values: Floats, others: Floats) -> Floats:
-    others = np.sort(others)
-    ranks = others.searchsorted(values, "left") + others.searchsorted(values, "right")
-    return ranks / (2 * len(others))
-
-
-def positives_at(y: Bools, risk: Floats, thresholds: Floats) -> tuple[Floats, Floats]:
+def positives_at(truth: Binary, risk: Floats, thresholds: Floats) -> tuple[Floats, Floats]:
     """The true and the false positives when risks at or above each threshold are called so."""
-    positives, negatives = np.sort(risk[y]), np.sort(risk[~y])
-    return (
-        len(positives) - positives.searchsorted(thresholds),
-        len(negatives) - negatives.searchsorted(thresholds),
-    )
+    sides = (_cumulative(risk[own], truth.weights[own]) for own in (truth.y, ~truth.y))
+    true, false = (below[-1] - below[rising.searchsorted(thresholds)] for rising, below in sides)
+    return true, false
+
+
+def _share_below(values: Floats, others: Floats, weights: Floats) -> Floats:
+    rising, below = _cumulative(others, weights)
+    both = below[rising.searchsorted(values, "left")] + below[rising.searchsorted(values, "right")]
+    return both / (2 * below[-1])
+
+
+def _cumulative(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The values in rising order, and the weight before each place."""
+    order = values.argsort()
+    return values[order], np.concatenate([[0], weights[order].cumsum()])

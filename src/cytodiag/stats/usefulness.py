@@ -1,22 +1,25 @@
 """What acting on a model would bring: net benefit, and predictive values elsewhere."""
 
+import numpy as np
+
 from cytodiag.arrays import Bools, Floats
+from cytodiag.data.truth import Binary
 from cytodiag.stats import ranking
-from cytodiag.stats.intervals import Estimate
+from cytodiag.stats.intervals import Estimate, ends, estimate, mapped
 from cytodiag.stats.samples import Sample
 
 
 def net_benefit(sample: Sample, risk: Floats, threshold: float) -> Estimate:
     called = risk >= threshold
     gain = sample.mean(benefit(called & sample.y, called & ~sample.y, threshold))
-    return {end: value and min(value, 1.0) for end, value in gain.items()}
+    return mapped(lambda value: min(value, 1.0), gain)
 
 
-def decision_curve(y: Bools, risk: Floats, thresholds: Floats) -> Floats:
-    return benefit(*ranking.positives_at(y, risk, thresholds), thresholds) / len(y)
+def decision_curve(truth: Binary, risk: Floats, thresholds: Floats) -> Floats:
+    return benefit(*ranking.positives_at(truth, risk, thresholds), thresholds) / sum(truth.totals)
 
 
-def benefit(true: Floats, false: Floats, threshold: Floats | float) -> Floats:
+def benefit(true: Floats | Bools, false: Floats | Bools, threshold: Floats | float) -> Floats:
     """True positives less false ones, weighed by the odds at which one would just act."""
     return true - false * threshold / (1 - threshold)
 
@@ -32,8 +35,8 @@ def predictive_values(
 
 
 def _chance_right(own_rate: Estimate, other_rate: Estimate, prior: float) -> Estimate:
-    chances = {}
-    for end in own_rate:
-        right, wrong = prior * own_rate[end], (1 - prior) * (1 - other_rate[end])
-        chances[end] = right / (right + wrong) if right + wrong else None
-    return chances if None not in chances.values() else dict.fromkeys(chances)
+    right, wrong = prior * np.array(ends(own_rate)), (1 - prior) * (1 - np.array(ends(other_rate)))
+    if not np.all(right + wrong > 0):
+        return estimate(np.nan)
+    value, low, high = right / (right + wrong)
+    return estimate(value, (low, high))

@@ -34,11 +34,11 @@ def brier_rises(
     rng = np.random.default_rng(seed)
     rows = rng.permutation(fold.test)[:MOST_ROWS]
     donors = dataset.x[rng.choice(fold.train, len(rows))]
-    x, y = dataset.x[rows], dataset.y[rows]
+    x, truth = dataset.x[rows], dataset.binary.take(rows)
 
     def briers(tables: Floats) -> Floats:
         risk = expit(classifier.log_odds(tables.reshape(-1, x.shape[1])))
-        return ((risk.reshape(-1, len(y)) - y) ** 2).mean(axis=1)
+        return (risk.reshape(-1, len(x)) - truth.y) ** 2 @ truth.weights / truth.weights.sum()
 
     rises = []
     for some in np.array_split(features, min(len(features), 1 + len(features) * x.size // 10**6)):
@@ -55,7 +55,8 @@ LEAST_LOSS = 1 / 3  # of the AUC's lead over 0.5
 def main_column(dataset: Dataset, rises: Mapping[str, Floats], risk: Floats) -> str | None:
     """The column that is worth a second study without it, as shuffling it undoes the model."""
     name = max(rises, key=lambda name: rises[name].mean())
-    skill = dataset.y.var() - np.mean((risk - dataset.y) ** 2)
+    truth = dataset.binary
+    skill = truth.mean((truth.prevalence - truth.y) ** 2 - (risk - truth.y) ** 2)
     # Shuffling a column costs about twice its share of the skill.
     return name if len(dataset.schema.features) > 1 and rises[name].mean() > 0.8 * skill else None
 

@@ -2,8 +2,9 @@
 
 import os
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -17,38 +18,87 @@ MODELS = ("auto", *FAMILIES)
 AUTO_MEMBERS = ("logistic", "mlp", "forest", "boosting", "nb-discrete")
 ROW_HOLDING_MEMBERS = ("svm", "knn")  # join auto only when the user allows it
 REFERENCE_FAMILY = "logistic"
-YARDSTICKS = ("reference", "baseline")  # shown below the models, and never the best
-RESERVED = (*MODELS, "reference", "row", "repeat", "fold", "truth")
+
+
+class Role(StrEnum):
+    """A yardstick is listed under its role's name, below the models, and is never the best."""
+
+    MODEL = "model"
+    REFERENCE = "reference"  # a few columns alone
+    BASELINE = "baseline"  # no skill
+
+    @classmethod
+    def of(cls, name: str) -> "Role":
+        return cls(name) if name in (cls.REFERENCE, cls.BASELINE) else cls.MODEL
+
+
+BASELINE, REFERENCE = Role.BASELINE.value, Role.REFERENCE.value
+RESERVED = (*MODELS, REFERENCE, "row", "repeat", "fold", "truth")
 
 Models = str | Iterable[Any] | Mapping[str, Any] | None
 Config = str | os.PathLike[str] | Mapping[str, Any] | None
 
 
 @dataclass(frozen=True)
+class Entry:
+    """One line of the leaderboard."""
+
+    role: Role
+    members: tuple[str, ...]  # its searches
+    columns: tuple[str, ...] | None = None  # what it may see; None is every feature
+
+
+@dataclass(frozen=True)
 class Lineup:
-    searches: dict[str, Search]  # everything that is tuned
-    members: dict[str, tuple[str, ...]]  # each model that is shown -> its searches
+    searches: dict[str, Search]  # everything that is tuned; entries share them
+    entries: dict[str, Entry]
 
     def only(self, names: Iterable[str]) -> "Lineup":
-        members = {name: self.members[name] for name in names}
-        used = {member for group in members.values() for member in group}
-        return Lineup({k: v for k, v in self.searches.items() if k in used}, members)
+        entries = {name: self.entries[name] for name in names}
+        used = {member for entry in entries.values() for member in entry.members}
+        return Lineup({k: v for k, v in self.searches.items() if k in used}, entries)
+
+    def seeing(self, columns: Iterable[str]) -> "Lineup":
+        """The same models, on just these columns."""
+        names = tuple(columns)
+        return replace(
+            self, entries={n: replace(e, columns=names) for n, e in self.entries.items()}
+        )
+
+    def against(self, columns: Sequence[str]) -> "Lineup":
+        """With a reference on these columns, if there are any."""
+        if not columns:
+            return self
+        searches = self.searches | {REFERENCE: search_of(FAMILIES[REFERENCE_FAMILY])}
+        entries = self.entries | {REFERENCE: Entry(Role.REFERENCE, (REFERENCE,), tuple(columns))}
+        return Lineup(
+            searches, dict(sorted(entries.items(), key=lambda e: e[1].role is Role.BASELINE))
+        )
+
+    def columns_of(self, search: str) -> tuple[str, ...] | None:
+        return next(entry.columns for entry in self.entries.values() if search in entry.members)
+
+    def models(self, among: Iterable[str] | None = None) -> list[str]:
+        """The entries that are no yardsticks."""
+        names = self.entries if among is None else among
+        return [name for name in names if self.entries[name].role is Role.MODEL]
+
+    def contenders(self, among: Iterable[str] | None = None) -> list[str]:
+        """The entries that could be recommended."""
+        names = self.models(among)
+        return ["auto"] if "auto" in names else names or [BASELINE]
 
 
-def make_lineup(options: ModelOptions, reference: bool = False) -> Lineup:
-    config, features = options.config, options.features
+def make_lineup(options: ModelOptions) -> Lineup:
     names, families = _requested(options.models)
-    grids = _grids(config, families)
+    grids = _grids(options.config, families)
     searches = {
-        name: _search(family, grids.get(name), None if name == "baseline" else features)
+        name: _search(family, grids.get(name), options.features if family.uses_features else None)
         for name, family in families.items()
     }
     auto = AUTO_MEMBERS + ROW_HOLDING_MEMBERS * options.allow_patient_rows
-    if reference:
-        searches["reference"] = search_of(FAMILIES[REFERENCE_FAMILY])
-    shown = [*names, *["reference"] * reference, "baseline"]
-    members = {name: auto if name == "auto" else (name,) for name in shown}
-    return Lineup(searches, members).only(members)
+    entries = {n: Entry(Role.of(n), auto if n == "auto" else (n,)) for n in (*names, BASELINE)}
+    return Lineup(searches, entries).only(entries)
 
 
 def one_model(options: ModelOptions) -> tuple[str, Lineup]:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import tee
+from typing import Any
 
 import numpy as np
 
 from cytodiag.arrays import Floats
+from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.folds import Fold, seed_for
 from cytodiag.model.classifier import Classifier
 from cytodiag.options import Design
@@ -20,9 +22,9 @@ from cytodiag.study.importance import (
 from cytodiag.study.lineup import Lineup
 from cytodiag.study.record import Reliance, Study
 from cytodiag.study.runner import Runner
-from cytodiag.study.splitting import outer_folds, shuffled_labels
-from cytodiag.study.tally import Tally, contenders
-from cytodiag.study.units import UNCHANGED, Change, run_unit
+from cytodiag.study.splitting import outer_folds, shuffled_outcome
+from cytodiag.study.tally import Tally
+from cytodiag.study.units import Change, run_unit
 
 Run = tuple[Change, Sequence[Fold]]
 
@@ -31,15 +33,25 @@ Run = tuple[Change, Sequence[Fold]]
 class NestedValidation:
     runner: Runner
     design: Design
+    question: int = 0  # of the outcome's; all of them get the same folds
+
+    @property
+    def _unchanged(self) -> Change:
+        return Change(self.question)
+
+    @property
+    def _dataset(self) -> Dataset:
+        return self._unchanged.applied(self.runner.dataset)
 
     def study(self, lineup: Lineup) -> Study:
-        dataset, design = self.runner.dataset, self.design
+        dataset, design = self._dataset, self.design
+        lineup = lineup.against([column.feature.name for column in dataset.reference])
         outer, notes = outer_folds(dataset, design)
         # Under shuffled labels only what could be recommended has to run again.
-        rivals = lineup.only(contenders(lineup.members))
+        rivals = lineup.only(lineup.contenders())
         units = len(lineup.searches) + design.permutations * len(rivals.searches)
         self.runner.total += len(outer) * units
-        (tally,) = self._tallies(lineup, [(UNCHANGED, outer)])
+        (tally,) = self._tallies(lineup, [(self._unchanged, outer)])
         recommended, auc = tally.best()
         rises = self._importance(tally.classifiers(recommended), outer)
         results = tally.results()
@@ -62,16 +74,16 @@ class NestedValidation:
 
     def final_classifier(self, lineup: Lineup, name: str) -> Classifier:
         """The same procedure as in an outer fold, on all rows."""
-        rows = np.arange(len(self.runner.dataset.y))
+        rows = np.arange(len(self._dataset.y))
         everything = Fold(0, len(rows), rows, rows[:0])
-        (tally,) = self._tallies(lineup.only([name]), [(UNCHANGED, [everything])])
+        (tally,) = self._tallies(lineup.only([name]), [(self._unchanged, [everything])])
         return tally.classifiers(name)[0]
 
     def _tallies(self, lineup: Lineup, runs: Iterable[Run]) -> Iterator[Tally]:
         """The units of all runs form one stream, so that no worker idles between runs."""
         ahead, behind = tee(runs)
         tasks = (
-            (name, search, fold, self.design, change)
+            (search, fold, self.design, replace(change, columns=lineup.columns_of(name)))
             for change, folds in ahead
             for fold in folds
             for name, search in lineup.searches.items()
@@ -86,20 +98,21 @@ class NestedValidation:
     def _importance(
         self, classifiers: list[Classifier], folds: Sequence[Fold]
     ) -> dict[str, Floats]:
-        features = features_to_measure(self.runner.dataset)
+        features = features_to_measure(self._dataset)
         tasks = (
-            (classifier, fold, features, seed_for(self.design.seed, fold.index))
+            (self.question, classifier, fold, features, seed_for(self.design.seed, fold.index))
             for classifier, fold in zip(classifiers, folds, strict=False)
         )
-        rises = np.array(list(self.runner.pool.map(brier_rises, tasks)))
-        names = self.runner.dataset.schema.names
+        rises = np.array(list(self.runner.pool.map(_rises, tasks)))
+        names = self._dataset.schema.names
         return {names[feature]: own for feature, own in zip(features, rises.T, strict=True)}
 
     def _reliance(
         self, lineup: Lineup, folds: Sequence[Fold], column: str, auc: float
     ) -> Reliance | None:
+        others = [name for name in self._dataset.schema.names if name != column]
         self.runner.total += len(folds) * len(lineup.searches)
-        (tally,) = self._tallies(lineup, [(Change(without=column), folds)])
+        (tally,) = self._tallies(lineup.seeing(others), [(self._unchanged, folds)])
         name, without = tally.best()
         return Reliance(column, tally.results()[name].risk) if rests_on_it(auc, without) else None
 
@@ -108,9 +121,13 @@ class NestedValidation:
 
         def run(number: int) -> Run:
             change = Change(
-                shuffled_labels(self.runner.dataset, seed_for(design.seed, number, 0, 0))
+                self.question, shuffled_outcome(self._dataset, seed_for(design.seed, number, 0, 0))
             )
             return change, outer_folds(change.applied(self.runner.dataset), design)[0]
 
         tallies = self._tallies(lineup, map(run, range(design.permutations)))
         return tuple(tally.best()[1] for tally in tallies)
+
+
+def _rises(dataset: Dataset, question: int, *task: Any) -> Floats:
+    return brier_rises(Change(question).applied(dataset), *task)

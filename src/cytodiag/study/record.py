@@ -7,6 +7,7 @@ from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.folds import Fold
 from cytodiag.options import Design
+from cytodiag.study.lineup import Role
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Choice:
 class HeldOut:
     """One model's out-of-fold results."""
 
+    role: Role
     risk: Floats  # (repeats, rows); the probability of the positive class
     decision: Bools  # (repeats, rows); positive by the fold's threshold
     uncertain: Bools  # (repeats, rows)
@@ -46,7 +48,7 @@ class Study:
     dataset: Dataset
     design: Design  # with the number of folds that it came to
     folds: tuple[Fold, ...]  # in each repeat, every row is held out once
-    results: dict[str, HeldOut]  # always "baseline"; "reference" under --reference
+    results: dict[str, HeldOut]  # always with the baseline
     recommended: str  # auto if it ran, otherwise the best other model by AUC
     failures: dict[str, str] = field(default_factory=dict)  # model -> cause
     notes: tuple[str, ...] = ()  # such as a lowered number of folds

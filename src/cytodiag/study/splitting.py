@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from cytodiag.arrays import Bools
 from cytodiag.data.dataset import Dataset, Partition
+from cytodiag.data.truth import Outcome
 from cytodiag.errors import InputError
 from cytodiag.fitting.folds import Fold, class_patients, deal, seed_for, split
 from cytodiag.options import Resampling
@@ -30,7 +30,10 @@ def outer_folds(dataset: Dataset, design: Resampling) -> tuple[tuple[Fold, ...],
     if folds is None and rarer < FOLDS:
         notes = (f"{rarer} folds in place of {FOLDS}, as one class has only {rarer} patients.",)
     rows, count = np.arange(len(dataset.y)), folds or min(FOLDS, rarer)
-    dealt = [deal(dataset.y, dataset.patients, count, seed_for(seed, r)) for r in range(repeats)]
+    dealt = [
+        deal(dataset.outcome.strata, dataset.patients, count, seed_for(seed, r))
+        for r in range(repeats)
+    ]
     return tuple(f for repeat, deck in enumerate(dealt) for f in split(rows, deck, repeat)), notes
 
 
@@ -66,23 +69,23 @@ def _given_folds(dataset: Dataset, sites: Partition) -> tuple[tuple[Fold, ...], 
     return tuple(apart), (note,) * shared
 
 
-def shuffled_labels(dataset: Dataset, seed: int) -> Bools:
+def shuffled_outcome(dataset: Dataset, seed: int) -> Outcome:
     """Outcomes moved between whole patients of the same site, so that only their link to the
     features is broken.
     """
-    y, patients = dataset.y, dataset.patients
+    strata, patients = dataset.outcome.strata, dataset.patients
     by_patient = np.argsort(patients, kind="stable")
     sizes = np.bincount(patients)
     starts = sizes.cumsum() - sizes
     site = dataset.sites.codes[by_patient[starts]] if dataset.sites else np.zeros(len(sizes))
     # A patient with both outcomes trades only with one of as many rows, so that none is lost.
-    mixed = np.bincount(patients, y) % sizes > 0
+    mixed = np.bincount(patients, strata != strata[by_patient[starts]][patients]) > 0
     block = np.where(np.isin(sizes, sizes[mixed]), sizes, 0)
     donor = np.empty(len(sizes), np.intp)
     draws = np.random.default_rng(seed).random(len(sizes))
     donor[np.lexsort((block, site))] = np.lexsort((draws, block, site))
     owner = patients[by_patient]
-    place = (np.arange(len(y)) - starts[owner]) % sizes[donor[owner]]
-    shuffled = np.empty_like(y)
-    shuffled[by_patient] = y[by_patient[starts[donor[owner]] + place]]
-    return shuffled
+    place = (np.arange(len(strata)) - starts[owner]) % sizes[donor[owner]]
+    source = np.empty(len(strata), np.intp)
+    source[by_patient] = by_patient[starts[donor[owner]] + place]
+    return dataset.outcome.take(source)

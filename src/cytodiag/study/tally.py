@@ -1,6 +1,6 @@
 """Each model's held-out results, gathered fold by fold."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,15 +12,9 @@ from cytodiag.fitting.folds import Fold
 from cytodiag.model.classifier import Classifier
 from cytodiag.options import Design
 from cytodiag.stats.samples import FoldedSample
-from cytodiag.study.lineup import YARDSTICKS, Lineup
+from cytodiag.study.lineup import Lineup
 from cytodiag.study.record import Choice, HeldOut
 from cytodiag.study.units import FoldResult, Unit, finish_fold
-
-
-def contenders(names: Iterable[str]) -> list[str]:
-    """The models that could be recommended."""
-    names = [name for name in names if name not in YARDSTICKS]
-    return ["auto"] if "auto" in names else names or ["baseline"]
 
 
 @dataclass
@@ -51,7 +45,7 @@ class Tally:
         shape = design.repeats, len(dataset.y)
         self._sheets = {
             name: _Sheet(np.zeros(shape), np.zeros(shape, bool), np.zeros(shape, bool))
-            for name in lineup.members
+            for name in lineup.entries
         }
 
     def add(self, fold: Fold, units: Mapping[str, Unit | str]) -> None:
@@ -61,23 +55,25 @@ class Tally:
         for unit in fitted.values():
             self.approximations |= dict.fromkeys(unit.tuned.approximations)
         for name, sheet in list(self._sheets.items()):
-            members = self.lineup.members[name]
+            members = self.lineup.entries[name].members
             if failed := [member for member in members if member not in fitted]:
                 self._fail(name, failed[0], str(units[failed[0]]))
             else:
                 own = {member: fitted[member] for member in members}
-                sheet.add(fold, finish_fold(own, self.lineup.searches, self.dataset, self.design))
+                names = self.lineup.entries[name].columns or self.dataset.schema.names
+                done = finish_fold(own, self.lineup.searches, names, self.dataset, self.design)
+                sheet.add(fold, done)
 
     def _fail(self, name: str, member: str, cause: str) -> None:
         self.failures[name] = cause if member == name else f"its member {member}: {cause}"
         del self._sheets[name]
-        if self._sheets.keys() <= set(YARDSTICKS):
+        if not self.lineup.models(self._sheets):
             raise nothing_fitted(self.failures)
 
     def best(self) -> tuple[str, float]:
         """The model to recommend, and its AUC."""
-        sample = FoldedSample.of(self.dataset.y, self.dataset.patients, self.folds)
-        names = sorted(contenders(self._sheets))
+        sample = FoldedSample.of(self.dataset, self.folds)
+        names = sorted(self.lineup.contenders(self._sheets))
         aucs = {name: float(sample.fold_aucs(self._sheets[name].risk).mean()) for name in names}
         return max(aucs.items(), key=lambda entry: entry[1])
 
@@ -87,9 +83,18 @@ class Tally:
 
     def results(self) -> dict[str, HeldOut]:
         return {
-            name: HeldOut(s.risk, s.decision, s.uncertain, tuple(s.choices), self._tried(name))
+            name: HeldOut(
+                self.lineup.entries[name].role,
+                s.risk,
+                s.decision,
+                s.uncertain,
+                tuple(s.choices),
+                self._tried(name),
+            )
             for name, s in self._sheets.items()
         }
 
     def _tried(self, name: str) -> int:
-        return sum(len(self.lineup.searches[one].candidates) for one in self.lineup.members[name])
+        return sum(
+            len(self.lineup.searches[one].candidates) for one in self.lineup.entries[name].members
+        )

@@ -1,13 +1,13 @@
 """The unit of work, one family in one outer fold, and what a fold's units add up to."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 from scipy.special import expit
 
-from cytodiag.arrays import Bools, Floats
+from cytodiag.arrays import Floats
 from cytodiag.data.dataset import Dataset
+from cytodiag.data.truth import Outcome
 from cytodiag.fitting.folds import Fold, seed_for
 from cytodiag.fitting.plan import make_plan
 from cytodiag.fitting.search import Search
@@ -20,19 +20,15 @@ from cytodiag.study.record import Choice
 
 @dataclass(frozen=True)
 class Change:
-    """How a run's data differ from the study's. This travels to a cluster in place of the data."""
+    """How a unit's data differ from the study's. This travels to a cluster in place of the data."""
 
-    labels: Bools | None = None  # shuffled ones, for a permutation test
-    without: str | None = None  # a feature
+    question: int = 0
+    outcome: Outcome | None = None  # a shuffled one, for a permutation test
+    columns: tuple[str, ...] | None = None
 
     def applied(self, dataset: Dataset) -> Dataset:
-        if self.labels is not None:
-            dataset = replace(dataset, y=self.labels)
-        if self.without is not None:
-            features = tuple(f for f in dataset.schema.features if f.name != self.without)
-            x = np.delete(dataset.x, dataset.schema.names.index(self.without), axis=1)
-            dataset = replace(dataset, schema=replace(dataset.schema, features=features), x=x)
-        return dataset
+        dataset = replace(dataset, question=self.question, outcome=self.outcome or dataset.outcome)
+        return dataset if self.columns is None else dataset.only(self.columns)
 
 
 UNCHANGED = Change()
@@ -53,15 +49,12 @@ class FoldResult:
 
 def run_unit(
     dataset: Dataset,
-    name: str,
     search: Search,
     fold: Fold,
     design: Resampling,
     change: Change = UNCHANGED,
 ) -> Unit | str:
     """The tuned family, or why it failed."""
-    if name == "reference" and dataset.reference:
-        dataset = dataset.reference
     dataset = change.applied(dataset)
     seed = seed_for(design.seed, fold.repeat, fold.index)
     try:
@@ -82,11 +75,15 @@ def failure(error: Exception) -> str:
 
 
 def finish_fold(
-    units: Mapping[str, Unit], searches: Mapping[str, Search], dataset: Dataset, design: Design
+    units: Mapping[str, Unit],
+    searches: Mapping[str, Search],
+    names: Sequence[str],
+    dataset: Dataset,
+    design: Design,
 ) -> FoldResult:
-    """One model from its members' units."""
+    """One model from its members' units. `names` are those of the columns that it saw."""
     tuned = [unit.tuned for unit in units.values()]
-    classifier = assemble(tuned, dataset, design.sensitivity, design.uncertain)
+    classifier = assemble(tuned, dataset, design)
     risk = expit(classifier.combine([unit.log_odds for unit in units.values()]))
     settings, weights, features = {}, {}, None
     if len(units) > 1:
@@ -96,10 +93,8 @@ def finish_fold(
         (name,), pipeline = units, classifier.members[0].pipeline
         settings = {key: _plain(pipeline.batch[0][key]) for key in searches[name].tuned}
         if (selected := pipeline.selected_features()) is not None:
-            features = tuple(dataset.schema.features[at].name for at in selected)
-    choice = Choice(
-        settings, weights, features, classifier.threshold, classifier.supported_sensitivity
-    )
+            features = tuple(names[at] for at in selected)
+    choice = Choice(settings, weights, features, classifier.cut.risk, classifier.cut.supported)
     return FoldResult(classifier, risk, choice)
 
 

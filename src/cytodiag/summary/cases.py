@@ -13,7 +13,7 @@ MOST_MISSED = 100
 
 def study_predictions(study: Study) -> pd.DataFrame:
     dataset = study.dataset
-    repeats = len(study.results["baseline"].risk)
+    repeats = study.design.repeats
     fold_of = np.zeros((repeats, len(dataset.y)), dtype=int)
     for fold in study.folds:
         fold_of[fold.repeat, fold.test] = fold.index

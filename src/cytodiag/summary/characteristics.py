@@ -10,14 +10,18 @@ import numpy as np
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Dataset, Feature
 from cytodiag.stats.intervals import number, patient_count
-from cytodiag.summary.performance import FEWEST, Summary
+from cytodiag.summary.performance import FEWEST
+from cytodiag.summary.types import (
+    Characteristic,
+    Described,
+)
 
 SMALLEST_CELL = 5
 MOST_CATEGORIES = 12
 RARE = "(other categories)"
 
 
-def characteristics(dataset: Dataset) -> list[Summary]:
+def characteristics(dataset: Dataset) -> list[Characteristic]:
     """One entry for each feature, with `rows` of quartiles or of counts for each class."""
     columns = np.ascontiguousarray(dataset.x.T)
     return [
@@ -32,12 +36,14 @@ def missing_counts(dataset: Dataset) -> dict[str, int]:
     return {name: rows for name, rows in sorted(counts, key=lambda pair: -pair[1]) if rows}
 
 
-def _describe(feature: Feature, column: Floats, dataset: Dataset) -> Summary:
+def _describe(feature: Feature, column: Floats, dataset: Dataset) -> Characteristic:
     present = ~np.isnan(column)
     values, y, patients = column[present], dataset.y[present], dataset.patients[present]
-    entry = {"feature": feature.name, "missing": len(column) - len(values)}
+    entry = Characteristic(
+        feature=feature.name, missing=len(column) - len(values), difference=None, rows=[]
+    )
     if min(patient_count(patients[y]), patient_count(patients[~y])) < FEWEST:
-        return entry | {"difference": None, "rows": []}
+        return entry
     if feature.categories:
         rows = _categories(feature.categories, values.astype(int), y, patients)
     elif np.all((values == 0) | (values == 1)):
@@ -48,7 +54,7 @@ def _describe(feature: Feature, column: Floats, dataset: Dataset) -> Summary:
     return entry | {"difference": max(differences, key=abs, default=None), "rows": rows}
 
 
-def _quartiles(values: Floats, y: Bools) -> Summary:
+def _quartiles(values: Floats, y: Bools) -> Described:
     # Sorting is several times quicker than np.quantile, which counts with thousands of columns.
     positive, negative = (
         np.interp(
@@ -60,7 +66,7 @@ def _quartiles(values: Floats, y: Bools) -> Summary:
     return {"category": None, "positive": positive, "negative": negative, "difference": difference}
 
 
-def _categories(labels: tuple[str, ...], codes: Ints, y: Bools, patients: Ints) -> list[Summary]:
+def _categories(labels: tuple[str, ...], codes: Ints, y: Bools, patients: Ints) -> list[Described]:
     commonest = np.argsort(-np.bincount(codes), kind="stable")[:MOST_CATEGORIES]
     shown = [code for code in sorted(commonest) if patient_count(patients[codes == code]) >= FEWEST]
     rows = [_counts(labels[code], codes == code, y) for code in shown]
@@ -68,10 +74,15 @@ def _categories(labels: tuple[str, ...], codes: Ints, y: Bools, patients: Ints) 
     return [*rows, _counts(RARE, rest, y)] if rest.any() else rows
 
 
-def _counts(category: str, marked: Bools, y: Bools) -> Summary:
-    cells = {"positive": _cell(marked[y]), "negative": _cell(marked[~y])}
-    difference = None if None in cells.values() else _difference(marked, y)
-    return {"category": category, **cells, "difference": difference}
+def _counts(category: str, marked: Bools, y: Bools) -> Described:
+    positive, negative = _cell(marked[y]), _cell(marked[~y])
+    difference = _difference(marked, y) if positive and negative else None
+    return {
+        "category": category,
+        "positive": positive,
+        "negative": negative,
+        "difference": difference,
+    }
 
 
 def _cell(marked: Bools) -> list[float] | None:

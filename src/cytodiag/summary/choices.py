@@ -7,12 +7,19 @@ import numpy as np
 from scipy.special import stdtrit
 
 from cytodiag.arrays import Floats
-from cytodiag.stats.intervals import corrected_error, estimate, symmetric
+from cytodiag.stats.intervals import (
+    Estimate,
+    corrected_error,
+    estimate,
+    symmetric,
+)
 from cytodiag.study.record import Choice
-from cytodiag.summary.performance import Summary
+from cytodiag.summary.types import (
+    Stability,
+)
 
 
-def stability(choices: Sequence[Choice]) -> Summary:
+def stability(choices: Sequence[Choice]) -> Stability:
     """In how many folds each setting took each value and each feature was kept, commonest first."""
     settings: dict[str, Counter[str]] = defaultdict(Counter)
     for choice in choices:
@@ -33,7 +40,7 @@ def setting(value: object) -> str:
     return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
-def _weights(choices: Sequence[Choice]) -> Summary:
+def _weights(choices: Sequence[Choice]) -> dict[str, dict[str, float]]:
     members = dict.fromkeys(name for choice in choices for name in choice.weights)
     weights = {name: [float(choice.weights.get(name, 0)) for choice in choices] for name in members}
     return {
@@ -42,7 +49,7 @@ def _weights(choices: Sequence[Choice]) -> Summary:
     }
 
 
-def importance(rises: dict[str, Floats]) -> Summary:
+def importance(rises: dict[str, Floats]) -> dict[str, Estimate]:
     """Each feature's rise in Brier score when it is shuffled, the largest first."""
     ranked = {}
     for name, values in sorted(rises.items(), key=lambda item: -item[1].mean()):

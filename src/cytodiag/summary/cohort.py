@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from typing import Any
 
 import numpy as np
 
@@ -11,13 +10,18 @@ from cytodiag.data.kinds import Kind, kind_of
 from cytodiag.data.likeness import equal_rows
 from cytodiag.data.missing import without_unknowns
 from cytodiag.data.pairs import split_pairs
-from cytodiag.summary.performance import Summary
+from cytodiag.summary.types import (
+    CohortSummary,
+    ColumnSummary,
+    InspectionSummary,
+    Provenance,
+)
 from cytodiag.tables.table import Column, Table
 
 _TYPES = {Kind.DAMAGED: "mixed", Kind.TEXT: "text", Kind.MANY: "text"}
 
 
-def describe_data(dataset: Dataset, privately: bool = False) -> dict[str, Any]:
+def describe_data(dataset: Dataset, privately: bool = False) -> CohortSummary:
     """The `data` object that every command's JSON holds. `privately` lets its notes quote cells."""
     schema = dataset.schema
     return {
@@ -38,7 +42,7 @@ def describe_data(dataset: Dataset, privately: bool = False) -> dict[str, Any]:
     }
 
 
-def describe_table(table: Table, dataset: Dataset) -> dict[str, Any]:
+def describe_table(table: Table, dataset: Dataset) -> InspectionSummary:
     """`data`, with every column of the table and the number of rows that repeat an earlier one.
 
     Missing shares are among the rows that have an outcome; the target's is among all rows.
@@ -49,13 +53,18 @@ def describe_table(table: Table, dataset: Dataset) -> dict[str, Any]:
     for feature, share in zip(schema.features, np.isnan(dataset.x).mean(axis=0), strict=True):
         kind = Kind.CATEGORICAL if feature.categories else Kind.NUMERIC
         known[feature.name] = ("feature", kind, float(share))
-    columns = []
+    columns: list[ColumnSummary] = []
     for column in labelled.columns:
         role, kind, missing = known.get(column.name) or _unused(column, dataset)
         reason = dataset.ignored.get(column.name)
         columns.append(
-            {"name": column.name, "role": role, "type": _TYPES.get(kind, kind.value)}
-            | {"missing": missing, "reason": reason}
+            {
+                "name": column.name,
+                "role": role,
+                "type": _TYPES.get(kind, kind.value),
+                "missing": missing,
+                "reason": reason,
+            }
         )
     duplicates = len(dataset.y) - 1 - int(equal_rows(dataset.x).max())
     return {
@@ -74,7 +83,7 @@ def _unused(column: Column, dataset: Dataset) -> tuple[str, Kind, float]:
     return roles.get(column.name, "left out"), kind_of(column), missing
 
 
-def provenance(dataset: Dataset, command: str, versions: dict[str, str]) -> Summary:
+def provenance(dataset: Dataset, command: str, versions: dict[str, str]) -> Provenance:
     return {"command": command, "versions": dict(versions), "data_sha256": _digest(dataset)}
 
 

@@ -10,24 +10,33 @@ from cytodiag.numerics.logistic import log_loss
 from cytodiag.options import Design
 from cytodiag.stats import contrasts, sample_size
 from cytodiag.stats.calibration import logits
-from cytodiag.stats.intervals import estimate
+from cytodiag.stats.intervals import ends, estimate, point_value
+from cytodiag.stats.metrics import Referral
 from cytodiag.stats.samples import FoldedSample
-from cytodiag.study.lineup import YARDSTICKS
+from cytodiag.study.lineup import BASELINE, REFERENCE, Role
 from cytodiag.study.record import HeldOut, Study
 from cytodiag.summary import choices
 from cytodiag.summary.characteristics import missing_counts
 from cytodiag.summary.cohort import describe_data, provenance
 from cytodiag.summary.performance import (
     Scored,
-    Summary,
     by_part,
     other_prevalences,
-    performance,
     risk_quality,
+)
+from cytodiag.summary.types import (
+    ComparisonSummary,
+    DesignSummary,
+    DevelopmentSize,
+    OperatingPoint,
+    Permutation,
+    ReferenceSummary,
+    RestsOn,
+    Standing,
 )
 
 
-def summarise(study: Study) -> Summary:
+def summarise(study: Study) -> ComparisonSummary:
     sample = folded_sample(study)
     aucs = _fold_aucs(study, sample)
     models = _models(study, sample, aucs)
@@ -44,7 +53,7 @@ def summarise(study: Study) -> Summary:
         "approximations": list(study.approximations),
         "rests_on": _rests_on(study, sample),
         "reference": _reference(study, sample, aucs),
-        "permutation": _permutation(chosen["auc"]["value"], study.permuted_aucs),
+        "permutation": _permutation(point_value(chosen["auc"]), study.permuted_aucs),
         **risk_quality(scored),
         "predictive_values": other_prevalences(chosen["operating_point"]),
         "sample_size": _sample_size(study.dataset, scored.risk),
@@ -57,7 +66,7 @@ def summarise(study: Study) -> Summary:
 
 
 def folded_sample(study: Study) -> FoldedSample:
-    return FoldedSample.of(study.dataset.y, study.dataset.patients, study.folds)
+    return FoldedSample.of(study.dataset, study.folds)
 
 
 def held_out(result: HeldOut, sample: FoldedSample) -> Scored:
@@ -69,23 +78,27 @@ def _fold_aucs(study: Study, sample: FoldedSample) -> dict[str, Floats]:
     aucs = {name: sample.fold_aucs(result.risk) for name, result in study.results.items()}
     # Pooled, the baseline would seem worse than chance: holding out a positive case lowers the
     # training prevalence.
-    aucs["baseline"] = np.full(len(sample.sizes), 0.5)
-    order = sorted(aucs, key=lambda n: (n == "baseline", n in YARDSTICKS, -aucs[n].mean(), n))
+    aucs[BASELINE] = np.full(len(sample.sizes), 0.5)
+    order = sorted(
+        aucs, key=lambda n: (list(Role).index(study.results[n].role), -aucs[n].mean(), n)
+    )
     return {name: aucs[name] for name in order}
 
 
-def _models(study: Study, sample: FoldedSample, aucs: dict[str, Floats]) -> Summary:
+def _models(study: Study, sample: FoldedSample, aucs: dict[str, Floats]) -> dict[str, Standing]:
     by_site = study.dataset.sites is not None
     skill, rivalry = _skill(sample, aucs, by_site), _rivalry(sample, aucs)
-    models = {}
+    models: dict[str, Standing] = {}
     for name in aucs:
         result = study.results[name]
-        entry = performance(held_out(result, sample))
-        entry["operating_point"] = _threshold(result, study.design) | entry["operating_point"]
-        if name == "baseline":
-            entry["auc"] = estimate(0.5, (0.5, 0.5))
-        models[name] = entry | {
-            "beats_no_skill": skill[name] < 0.05 and (by_site or entry["auc"]["low"] > 0.5),
+        scored = held_out(result, sample)
+        measures = scored.measures()
+        if result.role is Role.BASELINE:
+            measures["auc"] = estimate(0.5, (0.5, 0.5))
+        models[name] = {
+            **measures,
+            "operating_point": _operating_point(result, study.design, scored.referral()),
+            "beats_no_skill": skill[name] < 0.05 and (by_site or ends(measures["auc"])[1] > 0.5),
             "p_no_skill": skill[name],
             "tied_with_best": rivalry[name] >= 0.05,
             "p_best": rivalry[name],
@@ -93,7 +106,7 @@ def _models(study: Study, sample: FoldedSample, aucs: dict[str, Floats]) -> Summ
         }
     # The baseline is tested once, so that the two verdicts cannot disagree.
     best = next(iter(models.values()))
-    models["baseline"] |= {
+    models[BASELINE] |= {
         "tied_with_best": not best["beats_no_skill"],
         "p_best": best["p_no_skill"],
     }
@@ -104,21 +117,22 @@ def _skill(sample: FoldedSample, aucs: dict[str, Floats], by_site: bool) -> dict
     """P-values against no skill, doubled to match the two-sided intervals."""
     test = contrasts.no_skill_p_by_site if by_site else contrasts.no_skill_p
     p = {name: min(1.0, 2 * test(sample, scores)) for name, scores in aucs.items()}
-    return _adjusted(p, alone=("auto", "reference", "baseline"))
+    return _adjusted(p, fixed="auto")
 
 
 def _rivalry(sample: FoldedSample, aucs: dict[str, Floats]) -> dict[str, float]:
     best = next(iter(aucs))
     p = {name: contrasts.auc_difference(sample, aucs[best] - aucs[name])["p"] for name in aucs}
-    return _adjusted(p, alone=(best, *YARDSTICKS))
+    return _adjusted(p, fixed=best)
 
 
-def _adjusted(p: dict[str, float], alone: tuple[str, ...]) -> dict[str, float]:
+def _adjusted(p: dict[str, float], fixed: str) -> dict[str, float]:
     """A question that was fixed in advance stands alone. The others share the risk of a fluke."""
-    return p | contrasts.holm({name: p[name] for name in p if name not in alone})
+    others = [name for name in p if name != fixed and Role.of(name) is Role.MODEL]
+    return p | contrasts.holm({name: p[name] for name in others})
 
 
-def _threshold(result: HeldOut, design: Design) -> Summary:
+def _operating_point(result: HeldOut, design: Design, referral: Referral) -> OperatingPoint:
     thresholds = [float(choice.threshold) for choice in result.choices]
     return {
         "threshold": median(thresholds),
@@ -126,10 +140,11 @@ def _threshold(result: HeldOut, design: Design) -> Summary:
         "target_sensitivity": design.sensitivity,
         "supported_sensitivity": float(min(c.supported_sensitivity for c in result.choices)),
         "uncertain_bounds": list(design.uncertain),
+        **referral,
     }
 
 
-def _design(study: Study, sample: FoldedSample) -> Summary:
+def _design(study: Study, sample: FoldedSample) -> DesignSummary:
     design, sites = study.design, study.dataset.sites
     return {
         "folds": len(study.folds) // len(sample.fold_of),
@@ -141,40 +156,44 @@ def _design(study: Study, sample: FoldedSample) -> Summary:
     }
 
 
-def _rests_on(study: Study, sample: FoldedSample) -> Summary | None:
+def _rests_on(study: Study, sample: FoldedSample) -> RestsOn | None:
     if not study.reliance:
         return None
     return {"column": study.reliance.column, "auc_without": sample.auc(study.reliance.risk)}
 
 
-def _reference(study: Study, sample: FoldedSample, aucs: dict[str, Floats]) -> Summary | None:
+def _reference(
+    study: Study, sample: FoldedSample, aucs: dict[str, Floats]
+) -> ReferenceSummary | None:
     """The recommended model's scores less the reference's, on the same folds."""
-    if "reference" not in aucs or study.recommended == "reference":
+    if REFERENCE not in aucs:
         return None
     ours, theirs = (
-        np.square(study.results[name].risk - sample.y) for name in (study.recommended, "reference")
+        np.square(study.results[name].risk - sample.y) for name in (study.recommended, REFERENCE)
     )
     return {
-        "columns": study.dataset.reference.schema.names if study.dataset.reference else [],
+        "columns": [column.feature.name for column in study.dataset.reference],
         "auc_difference": contrasts.auc_difference(
-            sample, aucs[study.recommended] - aucs["reference"]
+            sample, aucs[study.recommended] - aucs[REFERENCE]
         ),
         "brier_difference": sample.mean(ours - theirs),
     }
 
 
-def _permutation(observed: float, permuted: tuple[float, ...]) -> Summary | None:
+def _permutation(observed: float, permuted: tuple[float, ...]) -> Permutation | None:
     aucs = [float(value) for value in permuted]
     return {"aucs": aucs, "p": contrasts.permutation_p(observed, aucs)} if aucs else None
 
 
-def _sample_size(dataset: Dataset, risk: Floats) -> Summary:
+def _sample_size(dataset: Dataset, risk: Floats) -> DevelopmentSize:
     parameters = sum(
         1 if feature.midpoints else max(len(feature.categories) - 1, 1)
         for feature in dataset.schema.features
     )
-    prevalence = float(dataset.y.mean())
-    loss = float(log_loss(logits(risk), dataset.y.astype(float)).mean()) / len(dataset.y)
+    truth = dataset.binary
+    prevalence = truth.prevalence
+    loss = float(log_loss(logits(risk), truth.y.astype(float), truth.weights).mean())
+    loss /= sum(truth.totals)
     r2 = sample_size.anticipated_r2(prevalence, loss)
     required = sample_size.required_patients(parameters, prevalence, r2)
     adequate = bool(dataset.patients.max() + 1 >= required)

@@ -5,26 +5,34 @@ Curves are thinned and risks are binned: no row shows through.
 
 import numpy as np
 
-from cytodiag.arrays import Bools, Floats
+from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Dataset
+from cytodiag.data.truth import Binary
 from cytodiag.stats import ranking, usefulness
 from cytodiag.stats.intervals import patient_count
 from cytodiag.stats.samples import Sample
+from cytodiag.study.lineup import Role
 from cytodiag.study.record import Study
 from cytodiag.study.validation import Validation
 from cytodiag.summary.characteristics import characteristics
 from cytodiag.summary.comparison import folded_sample, held_out
-from cytodiag.summary.performance import FEWEST, Scored, Summary
+from cytodiag.summary.performance import FEWEST, Scored
+from cytodiag.summary.types import (
+    CalibrationBin,
+    Curves,
+    Details,
+    RiskDistribution,
+)
 from cytodiag.summary.validation import all_rows
 
 MOST_POINTS = 300
 RISK_EDGES = np.r_[0, 0.01, 0.025, np.arange(1, 20) / 20, 1]
 
 
-def curves(y: Bools, risk: Floats) -> Summary:
+def curves(truth: Binary, risk: Floats) -> Curves:
     """ROC, precision-recall and decision curves, with folds and repeats pooled."""
-    y, risk = np.tile(y, len(risk)), risk.ravel()
-    true, false = ranking.positives_at(y, risk, np.unique(risk)[::-1])
+    truth, risk = truth.tiled(len(risk)), risk.ravel()
+    true, false = ranking.positives_at(truth, risk, np.unique(risk)[::-1])
     recall, alarms = true / true[-1], false / false[-1]
     # Evenly spaced along the ROC curve, which keeps its corners where one class is rare.
     kept = np.unique(np.searchsorted(recall + alarms, np.linspace(0, 2, MOST_POINTS)))
@@ -34,28 +42,34 @@ def curves(y: Bools, risk: Floats) -> Summary:
         "sensitivity": recall[kept].tolist(),
         "precision": (true / (true + false))[kept].tolist(),
         "thresholds": thresholds.tolist(),
-        "net_benefit": usefulness.decision_curve(y, risk, thresholds).tolist(),
-        "treat_all": usefulness.decision_curve(y, np.ones(len(y)), thresholds).tolist(),
-        "prevalence": float(y.mean()),
+        "net_benefit": usefulness.decision_curve(truth, risk, thresholds).tolist(),
+        "treat_all": usefulness.decision_curve(truth, np.ones(len(risk)), thresholds).tolist(),
+        "prevalence": truth.prevalence,
     }
 
 
 def _useful_thresholds(risk: Floats) -> Floats:
     """Up to a little past the risks that the model gives, and short of 1, where odds explode."""
-    return np.linspace(0, min(0.9, max(0.2, 1.25 * np.quantile(risk, 0.995))), 91)
+    return np.linspace(0, min(0.9, max(0.2, 1.25 * float(np.quantile(risk, 0.995)))), 91)
 
 
-def calibration_bins(scored: Scored) -> list[Summary]:
+def calibration_bins(scored: Scored) -> list[CalibrationBin]:
     """Mean risk against the observed rate, in bands of risk that each hold enough patients."""
     sample, risk = scored.sample, scored.risk
     bands = np.digitize(risk, RISK_EDGES[1:-1])
     masks = _merged(bands, sample, least=max(2 * FEWEST, min(200, len(sample.y) // 25)))
     # Whatever made the risks, the outcomes in a band are a plain sample of patients.
-    plain = Sample(sample.y, sample.patients)
-    return [{"risk": float(risk[m].mean()), "observed": plain.rate(sample.y, m)} for m in masks]
+    plain = Sample(sample.truth, sample.patients)
+    return [
+        {
+            "risk": sample.truth.mean(risk * m) / sample.truth.mean(m),
+            "observed": plain.rate(sample.y, m),
+        }
+        for m in masks
+    ]
 
 
-def _merged(bands: Floats, sample: Sample, least: int) -> list[Bools]:
+def _merged(bands: Ints, sample: Sample, least: int) -> list[Bools]:
     masks, pending = [], np.zeros(bands.shape, bool)
     for band in np.unique(bands):
         pending = pending | (bands == band)
@@ -66,37 +80,39 @@ def _merged(bands: Floats, sample: Sample, least: int) -> list[Bools]:
     return [*masks[:-1], masks[-1] | pending] if masks else [pending]
 
 
-def risk_distribution(scored: Scored) -> Summary:
+def risk_distribution(scored: Scored) -> RiskDistribution:
     """The share of each class in each of twenty bands of risk."""
-    edges, y = np.linspace(0, 1, 21), scored.sample.y
-    shares = {
-        name: (np.histogram(risks, edges)[0] / risks.size).tolist()
-        for name, risks in [("positive", scored.risk[:, y]), ("negative", scored.risk[:, ~y])]
-    }
-    return {"edges": edges.tolist(), **shares}
+    edges, truth = np.linspace(0, 1, 21), scored.sample.truth.tiled(len(scored.risk))
+
+    def shares(rows: Bools) -> list[float]:
+        counts = np.histogram(scored.risk.ravel()[rows], edges, weights=truth.weights[rows])[0]
+        return list(map(float, counts / counts.sum()))
+
+    return {"edges": edges.tolist(), "positive": shares(truth.y), "negative": shares(~truth.y)}
 
 
-def comparison_details(study: Study) -> Summary:
+def comparison_details(study: Study) -> Details:
     scored = held_out(study.results[study.recommended], folded_sample(study))
     others = {
-        name: curves(study.dataset.y, result.risk)
+        name: curves(study.dataset.binary, result.risk)
         for name, result in study.results.items()
-        if name not in (study.recommended, "baseline")
+        if name != study.recommended and result.role is not Role.BASELINE
     }
-    return _details(study.dataset, scored) | {"other_curves": others}
+    return _details(study.dataset, scored, others)
 
 
-def validation_details(validation: Validation) -> Summary:
+def validation_details(validation: Validation) -> Details:
     scored = all_rows(validation).without_refused()
-    return _details(validation.dataset, scored) | {"other_curves": {}}
+    return _details(validation.dataset, scored, {})
 
 
-def _details(dataset: Dataset, scored: Scored) -> Summary:
-    details = {"characteristics": characteristics(dataset), "curves": None}
-    if not all(scored.sample.class_counts):  # a model can refuse every row of a class
-        return details
-    return details | {
-        "curves": curves(scored.sample.y, scored.risk),
-        "calibration_bins": calibration_bins(scored),
-        "risk_distribution": risk_distribution(scored),
-    }
+def _details(dataset: Dataset, scored: Scored, others: dict[str, Curves]) -> Details:
+    details: Details = {"characteristics": characteristics(dataset), "plots": None}
+    if all(scored.sample.class_counts):
+        details["plots"] = {
+            "curves": curves(scored.sample.truth, scored.risk),
+            "other_curves": others,
+            "calibration_bins": calibration_bins(scored),
+            "risk_distribution": risk_distribution(scored),
+        }
+    return details

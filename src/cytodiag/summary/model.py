@@ -1,28 +1,70 @@
-"""What a model remembers of its training, and its description for every interface."""
+"""From a study's summary to a model's record, and from a model to its description."""
 
-from typing import Any
+from typing import Final
 
 from cytodiag.fitting.tuning import Member
 from cytodiag.model.model import Model
+from cytodiag.model.record import Calls, Cohort, Interval, NestedEstimate, TrainingRecord
+from cytodiag.stats.intervals import Estimate, complement
+from cytodiag.stats.metrics import Rates
+from cytodiag.study.lineup import Role
+from cytodiag.summary.types import (
+    CohortSummary,
+    ComparisonSummary,
+    FeatureSummary,
+    MemberSummary,
+    ModelSummary,
+    RestsOn,
+    Standing,
+)
+
+_STORED: Final = ("accuracy", "sensitivity", "specificity", "precision", "npv", "f1")
 
 
-def training_record(summary: dict[str, Any]) -> dict[str, Any]:
-    """The part of a study's summary that goes into the model file."""
-    data = {k: v for k, v in summary["data"].items() if k not in ("features", "categorical")}
-    return {
-        "data": data,
-        "design": summary["design"],
-        "performance": summary["models"][summary["recommended"]],
-        "rests_on": summary["rests_on"],
-        "notes": summary["notes"] + summary["approximations"],
-        "provenance": summary["provenance"],
-    }
+def training_record(summary: ComparisonSummary) -> TrainingRecord:
+    data = summary["data"]
+    counts = data["rows"], data["rows_read"], data["patients"]
+    told = tuple(data["assumptions"]), tuple(data["warnings"])
+    return TrainingRecord(
+        Cohort(data["name"], *counts, data["ignored"], *told),
+        notes=(*summary["notes"], *summary["approximations"]),
+        **summary["design"],
+        **summary["provenance"],
+    )
 
 
-def describe_model(model: Model) -> dict[str, Any]:
-    schema, classifier = model.schema, model.classifier
-    total = sum(classifier.weights)
-    members = [
+def nested_estimate(summary: ComparisonSummary) -> NestedEstimate:
+    model, rests = summary["models"][summary["recommended"]], summary["rests_on"]
+    point = model["operating_point"]
+    least, most = point["threshold_range"]
+    return NestedEstimate(
+        Interval(**model["auc"]),
+        Interval(**model["brier"]),
+        _calls(model),
+        _calls(point),
+        (least, point["threshold"], most),
+        point["supported_sensitivity"],
+        point["uncertain"],
+        Interval(**point["uncertain_share"]),
+        point["errors_among_rest"],
+        Interval(**point["error_rate_among_rest"]),
+        model["beats_no_skill"],
+        model["p_no_skill"],
+        model["candidates"],
+        rests["column"] if rests else None,
+        Interval(**rests["auc_without"]) if rests else None,
+    )
+
+
+def _calls(rates: Rates) -> Calls:
+    return Calls(**rates["confusion"], **{name: Interval(**rates[name]) for name in _STORED})
+
+
+def describe_model(model: Model) -> ModelSummary:
+    schema, classifier, record = model.schema, model.classifier, model.record
+    estimate, total = model.predictor.estimate, sum(classifier.weights)
+    assert record and estimate  # only an estimator's model was never measured
+    members: list[MemberSummary] = [
         {
             "family": member.pipeline.family.name,
             "weight": weight / total,
@@ -34,17 +76,100 @@ def describe_model(model: Model) -> dict[str, Any]:
         "model": model.name,
         "positive": schema.positive,
         "negative": schema.negative,
-        "prevalence": model.prevalence,
-        "threshold": classifier.threshold,
-        "target_sensitivity": classifier.sensitivity,
-        "supported_sensitivity": classifier.supported_sensitivity,
+        "prevalence": model.predictor.prevalence,
+        "threshold": classifier.cut.risk,
+        "target_sensitivity": classifier.cut.aim,
+        "supported_sensitivity": classifier.cut.supported,
         "uncertain_bounds": list(classifier.uncertain),
         "holds_patient_rows": model.holds_rows,
         "members": members,
         "rule": _rule(model, classifier.members[0]) if len(members) == 1 else None,
         "features": [_feature(model, at) for at in range(len(schema.features))],
-        "rests_on": None,
-        **model.record,
+        "rests_on": _rests_on(estimate),
+        "data": _cohort(model, record.cohort),
+        "design": {
+            "folds": record.folds,
+            "inner_folds": record.inner_folds,
+            "repeats": record.repeats,
+            "fold_column": record.fold_column,
+            "seed": record.seed,
+            "pooled_auc": record.pooled_auc,
+        },
+        "performance": expected(model, estimate),
+        "notes": list(record.notes),
+        "provenance": {
+            "command": record.command,
+            "versions": record.versions,
+            "data_sha256": record.data_sha256,
+        },
+    }
+
+
+def expected(model: Model, estimate: NestedEstimate) -> Standing:
+    """The line that the model had on the leaderboard of its training, which it led."""
+    least, median, most = estimate.thresholds
+    leads = Role.of(model.name) is Role.MODEL
+    return {
+        "auc": _estimate(estimate.auc),
+        "brier": _estimate(estimate.brier),
+        **_rates(estimate.at_half),
+        "operating_point": {
+            "threshold": median,
+            "threshold_range": [least, most],
+            "target_sensitivity": model.classifier.cut.aim,
+            "supported_sensitivity": estimate.supported,
+            "uncertain_bounds": list(model.classifier.uncertain),
+            **_rates(estimate.at_threshold),
+            "uncertain_share": _estimate(estimate.uncertain_share),
+            "error_rate_among_rest": _estimate(estimate.other_error_rate),
+            "uncertain": estimate.uncertain,
+            "errors_among_rest": estimate.other_errors,
+        },
+        "beats_no_skill": estimate.beats_no_skill,
+        "p_no_skill": estimate.p_no_skill,
+        "tied_with_best": True,
+        "p_best": 1.0 if leads else estimate.p_no_skill,
+        "candidates": estimate.candidates,
+    }
+
+
+def _rates(calls: Calls) -> Rates:
+    return {
+        "accuracy": _estimate(calls.accuracy),
+        "sensitivity": _estimate(calls.sensitivity),
+        "specificity": _estimate(calls.specificity),
+        "false_positive_rate": complement(_estimate(calls.specificity)),
+        "precision": _estimate(calls.precision),
+        "npv": _estimate(calls.npv),
+        "f1": _estimate(calls.f1),
+        "confusion": {"tp": calls.tp, "fp": calls.fp, "fn": calls.fn, "tn": calls.tn},
+    }
+
+
+def _estimate(interval: Interval) -> Estimate:
+    return {"value": interval.value, "low": interval.low, "high": interval.high}
+
+
+def _rests_on(estimate: NestedEstimate) -> RestsOn | None:
+    if not (estimate.main_column and estimate.auc_without):
+        return None
+    return {"column": estimate.main_column, "auc_without": _estimate(estimate.auc_without)}
+
+
+def _cohort(model: Model, cohort: Cohort) -> CohortSummary:
+    return {
+        "name": cohort.name,
+        "rows": cohort.rows,
+        "rows_read": cohort.rows_read,
+        "patients": cohort.patients,
+        "target": model.schema.target,
+        "positive": model.schema.positive,
+        "negative": model.schema.negative,
+        "positives": round(model.predictor.prevalence * cohort.rows),
+        "group": model.schema.group,
+        "ignored": cohort.ignored,
+        "assumptions": list(cohort.assumptions),
+        "warnings": list(cohort.warnings),
     }
 
 
@@ -60,7 +185,7 @@ def _rule(model: Model, member: Member) -> str | None:
     )
 
 
-def _feature(model: Model, at: int) -> dict[str, Any]:
+def _feature(model: Model, at: int) -> FeatureSummary:
     feature, profile = model.schema.features[at], model.profile
     if feature.categories:
         commonest = feature.categories[int(profile.typical[at])]

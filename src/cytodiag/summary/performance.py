@@ -1,7 +1,6 @@
 """One model's held-out performance, overall and in parts of the cohort."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -10,9 +9,15 @@ from cytodiag.data.dataset import Partition
 from cytodiag.stats import metrics, usefulness
 from cytodiag.stats.calibration import calibration
 from cytodiag.stats.intervals import patient_count
+from cytodiag.stats.metrics import Measures, Rates, Referral
 from cytodiag.stats.samples import Sample
-
-Summary = dict[str, Any]
+from cytodiag.summary.types import (
+    NetBenefit,
+    Part,
+    Parts,
+    PredictiveValues,
+    RiskQuality,
+)
 
 FEWEST = 10  # patients; figures for fewer would be noise, and could point to a person
 MOST_PARTS = 40
@@ -33,17 +38,18 @@ class Scored:
         arrays = self.risk[:, rows], self.decision[:, rows], self.uncertain[:, rows]
         return Scored(self.sample.subset(rows), *arrays)
 
+    def measures(self) -> Measures:
+        return metrics.measure(self.sample, self.risk)
+
+    def referral(self) -> Referral:
+        return metrics.operating_point(self.sample, self.decision, self.uncertain)
+
     def without_refused(self) -> "Scored":
         refused = np.isnan(self.risk[0])
         return self.subset(~refused) if refused.any() else self
 
 
-def performance(scored: Scored) -> Summary:
-    point = metrics.operating_point(scored.sample, scored.decision, scored.uncertain)
-    return {**metrics.measure(scored.sample, scored.risk), "operating_point": point}
-
-
-def risk_quality(scored: Scored) -> Summary:
+def risk_quality(scored: Scored) -> RiskQuality:
     """Whether the risks are right, and what acting on them would bring."""
     return {
         "calibration": calibration(scored.sample, scored.risk),
@@ -51,27 +57,25 @@ def risk_quality(scored: Scored) -> Summary:
     }
 
 
-def _net_benefit(scored: Scored, threshold: float) -> Summary:
+def _net_benefit(scored: Scored, threshold: float) -> NetBenefit:
     sample = scored.sample
     everyone = usefulness.benefit(sample.y, ~sample.y, threshold)
     return {
         "threshold": threshold,
         "model": usefulness.net_benefit(sample, scored.risk, threshold),
-        "treat_all": float(everyone.mean()) if everyone.size else None,
+        "treat_all": sample.truth.mean(everyone) if everyone.size else None,
     }
 
 
-def other_prevalences(point: Summary) -> list[Summary]:
+def other_prevalences(point: Rates) -> list[PredictiveValues]:
     rates = point["sensitivity"], point["specificity"]
     if any(rate["value"] is None for rate in rates):
         return []
-    return [
-        {"prevalence": share, **usefulness.predictive_values(*rates, share)}
-        for share in PREVALENCES
-    ]
+    found = ((share, usefulness.predictive_values(*rates, share)) for share in PREVALENCES)
+    return [{"prevalence": p, "precision": own["precision"], "npv": own["npv"]} for p, own in found]
 
 
-def by_part(scored: Scored, partition: Partition | None) -> Summary | None:
+def by_part(scored: Scored, partition: Partition | None) -> Parts | None:
     """Performance in the largest sites or subgroups. `scored` includes any refused rows."""
     if partition is None:
         return None
@@ -88,9 +92,16 @@ def by_part(scored: Scored, partition: Partition | None) -> Summary | None:
     }
 
 
-def _part(whole: Scored) -> Summary:
+def _part(whole: Scored) -> Part:
     y, scored = whole.sample.y, whole.without_refused()
-    counts = {"rows": len(y), "positives": int(y.sum()), "refused": len(y) - len(scored.sample.y)}
+    refused = len(y) - len(scored.sample.y)
     if patient_count(scored.sample.patients) < FEWEST:
         scored = whole.subset(np.zeros_like(y))
-    return {**counts, **performance(scored), **risk_quality(scored)}
+    return {
+        "rows": len(y),
+        "positives": int(y.sum()),
+        "refused": refused,
+        **scored.measures(),
+        "operating_point": scored.referral(),
+        **risk_quality(scored),
+    }

@@ -14,7 +14,9 @@ from cytodiag.arrays import Floats
 from cytodiag.report.figures import DASHED, FULL
 from cytodiag.report.numbers import whole_percent
 from cytodiag.report.style import COLOURS, PALE, short
-from cytodiag.summary.performance import Summary
+from cytodiag.report.table import Row
+from cytodiag.study.lineup import BASELINE
+from cytodiag.sweeps.summary import SweepSummary
 from cytodiag.sweeps.text import MEASURES, label, subject, validation
 
 MOST_TOGETHER = 3  # more bands than this hide each other, so each model gets a panel
@@ -23,10 +25,10 @@ LOG_SPAN = 30  # values that span this factor in growing steps get a logarithmic
 KEY = "With 95% intervals."
 
 
-def sweep_figure(summary: Summary) -> Figure:
-    metric, points = summary["metric"], summary["points"]
+def sweep_figure(summary: SweepSummary) -> Figure:
+    metric, points = summary["metric"], [dict(point) for point in summary["points"]]
     curves = by_model(points)
-    baseline = curves.pop("baseline") if len(curves) > 1 else []
+    baseline = curves.pop(BASELINE) if len(curves) > 1 else []
     apart = len(curves) > MOST_TOGETHER
     title = f"{short(summary['data']['name'])}: {subject(summary)}"
     key = f"By {short(validation(summary), 70)}. {KEY}"
@@ -42,7 +44,7 @@ def sweep_figure(summary: Summary) -> Figure:
     return figure
 
 
-def by_model(points: Sequence[Summary]) -> dict[str, list[Summary]]:
+def by_model(points: Sequence[Row]) -> dict[str, list[Row]]:
     models = dict.fromkeys(point["model"] for point in points)
     return {model: [point for point in points if point["model"] == model] for model in models}
 
@@ -62,7 +64,7 @@ def panels(
     return figure, grid[:count]
 
 
-def draw_apart(grid: Sequence[Axes], curves: dict[str, list[Summary]], metric: str) -> None:
+def draw_apart(grid: Sequence[Axes], curves: dict[str, list[Row]], metric: str) -> None:
     """Each curve in a panel of its own, over faint lines for the others."""
     for axes, (model, own) in zip(grid, curves.items(), strict=True):
         axes.set_title(short(model))
@@ -72,7 +74,7 @@ def draw_apart(grid: Sequence[Axes], curves: dict[str, list[Summary]], metric: s
 
 
 def draw_curve(
-    axes: Axes, points: Sequence[Summary], metric: str, name: str | None = None, place: int = 0
+    axes: Axes, points: Sequence[Row], metric: str, name: str | None = None, place: int = 0
 ) -> None:
     """A line in its band, or dots with bars where the values are words. Undefined is a gap."""
     x, (value, low, high) = np.array(_places(points), float), _ends(points, metric)
@@ -111,10 +113,10 @@ def in_percent(axis: Axis) -> None:
     axis.set_major_formatter(lambda share, _: whole_percent(share))
 
 
-def _draw_baseline(axes: Axes, baseline: list[Summary], points: list[Summary], metric: str) -> None:
+def _draw_baseline(axes: Axes, baseline: list[Row], points: list[Row], metric: str) -> None:
     """No skill is shown when it is near, as from afar it would flatten the curves."""
     level = _ends(baseline, metric)[0]
-    lows = _ends([point for point in points if point["model"] != "baseline"], metric)[1]
+    lows = _ends([point for point in points if point["model"] != BASELINE], metric)[1]
     if metric not in ("auc", "accuracy") or not baseline or lows.min() > level.max() + 0.1:
         return
     if len(baseline) == 1:
@@ -134,14 +136,14 @@ def _scale(axes: Axes, x: Floats) -> None:
         axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=whole))
 
 
-def _numeric(points: Sequence[Summary]) -> bool:
+def _numeric(points: Sequence[Row]) -> bool:
     return all(type(point["value"]) in (int, float) for point in points)
 
 
-def _places(points: Sequence[Summary]) -> list[float]:
+def _places(points: Sequence[Row]) -> list[float]:
     return [p["value"] for p in points] if _numeric(points) else list(range(len(points)))
 
 
-def _ends(points: Sequence[Summary], metric: str) -> Floats:
+def _ends(points: Sequence[Row], metric: str) -> Floats:
     """(value, low, high), each with one entry for a point."""
     return np.array([[p[metric][end] for p in points] for end in ("value", "low", "high")], float)

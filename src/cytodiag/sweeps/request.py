@@ -11,7 +11,7 @@ from cytodiag.study.lineup import make_lineup
 from cytodiag.study.runner import Progress
 from cytodiag.sweeps.running import Recipe, Sweep, Sweeper
 from cytodiag.sweeps.splits import REST, affordable
-from cytodiag.sweeps.summary import MEASURES
+from cytodiag.sweeps.summary import METRICS, Metric
 from cytodiag.sweeps.values import setting_values, value_of, values_of, with_fixed
 
 HELD_OUT = "The table is large, so one holdout stands in for cross-validation. --folds 10 runs it."
@@ -22,6 +22,7 @@ class SweepRequest:
     recipes: dict[str, Recipe]
     protocol: Protocol
     setting: str | None  # None for training size
+    metric: Metric
     values: list[Any]  # of the setting, or the sizes; none for the usual sizes
 
     def run(self, dataset: Dataset, resources: Resources, progress: Progress | None) -> Sweep:
@@ -40,8 +41,8 @@ def request_of(
     asked: SweepOptions, models: ModelOptions, protocol: Protocol, reading: DataOptions
 ) -> SweepRequest:
     _refuse_conflicts(asked, models, protocol, reading)
-    if asked.metric not in MEASURES:
-        raise unknown("metric", asked.metric, MEASURES)
+    if asked.metric not in METRICS:
+        raise unknown("metric", asked.metric, METRICS)
     recipes = with_fixed(_recipes(models), asked.fix, asked.vary)
     tune = bool(not asked.vary or models.config) if protocol.tune is None else protocol.tune
     protocol = replace(protocol, holdout=value_of(protocol.holdout), tune=tune)
@@ -49,17 +50,17 @@ def request_of(
         values = setting_values(recipes.values(), asked.vary, asked.values)
     else:
         values = [] if asked.sizes is None else values_of(asked.sizes, "--sizes")
-    return SweepRequest(recipes, protocol, asked.vary, values)
+    return SweepRequest(recipes, protocol, asked.vary, asked.metric, values)
 
 
 def _recipes(options: ModelOptions) -> dict[str, Recipe]:
     lineup = make_lineup(
         replace(options, models=list(FAMILIES)) if options.models is None else options
     )
-    if "auto" in lineup.members or len(lineup.members) == 1:
-        singles = ", ".join(name for name in FAMILIES if name != "baseline")
+    if "auto" in lineup.entries or not lineup.models():
+        singles = ", ".join(name for name, family in FAMILIES.items() if family.uses_features)
         raise InputError(f"A sweep takes single families, not auto or baseline alone: {singles}.")
-    return {name: Recipe(lineup.searches[name]) for name in lineup.members}
+    return {name: Recipe(lineup.searches[name]) for name in lineup.entries}
 
 
 def _refuse_conflicts(

@@ -14,6 +14,7 @@ from cytodiag.fitting.pipeline import score_candidates
 from cytodiag.fitting.plan import sample_size, sampled, screen_columns
 from cytodiag.fitting.search import Search, candidate_of
 from cytodiag.options import Protocol, Resources
+from cytodiag.study.lineup import Role
 from cytodiag.study.runner import Progress, running
 from cytodiag.study.units import failure, run_unit
 from cytodiag.sweeps.splits import split_notes, splits, splits_by_size, stratified_order
@@ -28,6 +29,10 @@ class Recipe:
 
     grid: Search
     fixed: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def role(self) -> Role:
+        return Role.MODEL if self.grid.family.uses_features else Role.BASELINE
 
     def fixing(self, **fixed: Any) -> "Recipe":
         return replace(self, fixed={**self.fixed, **fixed})
@@ -90,15 +95,15 @@ class Sweeper:
     def by_setting(self, recipes: Mapping[str, Recipe], name: str, values: Sequence[Any]) -> Sweep:
         """A point for each model and value. The baseline has no settings, and gets one point."""
         folds, tuned = splits(self.dataset, self.protocol), self.protocol.tune
-        level = {model: r for model, r in recipes.items() if r.grid.family.name == "baseline"}
+        flat = {model: r for model, r in recipes.items() if r.role is Role.BASELINE}
         trials = [
             Trial(
                 model, values, [r.fixing(**{name: value}).search(tuned) for value in values], folds
             )
             for model, r in recipes.items()
-            if model not in level
+            if model not in flat
         ]
-        return self._run(recipes, trials + self._as_they_are(level, folds))
+        return self._run(recipes, trials + self._as_they_are(flat, folds))
 
     def by_size(self, recipes: Mapping[str, Recipe], sizes: Sequence[int | float] | None) -> Sweep:
         """A point for each model and number of training rows."""
@@ -146,7 +151,7 @@ def _tuned_scores(
     scores = []
     notes: list[str] = []
     for search in searches:
-        unit = run_unit(dataset, search.family.name, search, fold, protocol)
+        unit = run_unit(dataset, search, fold, protocol)
         if isinstance(unit, str):
             return unit
         scores.append(unit.log_odds)

@@ -1,23 +1,70 @@
 """A sweep's measures, as plain JSON data."""
 
+from typing import Any, Literal, TypedDict, get_args
+
 import numpy as np
 
 from cytodiag.data.dataset import Dataset
-from cytodiag.stats.metrics import decision_rates
+from cytodiag.stats.intervals import Estimate, point_value
+from cytodiag.stats.metrics import Confusion, decision_rates
 from cytodiag.stats.samples import FoldedSample, Sample
+from cytodiag.study.lineup import BASELINE
 from cytodiag.summary.cohort import describe_data
-from cytodiag.summary.performance import Summary
+from cytodiag.summary.types import (
+    CohortSummary,
+    DesignSummary,
+)
 from cytodiag.sweeps.running import Point, Sweep
 from cytodiag.sweeps.splits import REST, splits
 
-MEASURES = ("auc", "accuracy", "sensitivity", "specificity", "precision")
+Metric = Literal["auc", "accuracy", "sensitivity", "specificity", "precision"]
+METRICS: tuple[Metric, ...] = get_args(Metric)
 
 
-def summarise_sweep(sweep: Sweep, vary: str | None, metric: str) -> Summary:
+class PointSummary(TypedDict):
+    model: str
+    value: Any
+    train_rows: int
+    test_rows: int
+    auc: Estimate
+    accuracy: Estimate
+    sensitivity: Estimate
+    specificity: Estimate
+    precision: Estimate
+    confusion: Confusion
+
+
+class ProtocolSummary(DesignSummary):
+    holdout: int | float | str | None
+    file_order: bool
+    tuned: bool
+    untested_rows: int
+
+
+class SettingsSummary(TypedDict):
+    given: list[str]
+    fixed: dict[str, Any]
+    tuned: list[str]
+
+
+class SweepSummary(TypedDict):
+    data: CohortSummary
+    design: ProtocolSummary
+    vary: str | None
+    metric: Metric
+    settings: dict[str, SettingsSummary]
+    points: list[PointSummary]
+    best: dict[str, Any] | None  # its model and value
+    unaffected: list[str]
+    failures: dict[str, str]
+    notes: list[str]
+
+
+def summarise_sweep(sweep: Sweep, vary: str | None, metric: Metric) -> SweepSummary:
     """`vary` is the setting, or None for training size. `metric` picks the best point."""
     points = measured(sweep)
-    skilled = [p for p in points if p["model"] != "baseline" and p[metric]["value"] is not None]
-    best = max(skilled, key=lambda point: point[metric]["value"], default=None)
+    skilled = [p for p in points if p["model"] != BASELINE and p[metric]["value"] is not None]
+    best = max(skilled, key=lambda point: point_value(point[metric]), default=None)
     return {
         "data": describe_data(sweep.dataset),
         "design": _design(sweep),
@@ -25,35 +72,43 @@ def summarise_sweep(sweep: Sweep, vary: str | None, metric: str) -> Summary:
         "metric": metric,
         "settings": {model: _settings(sweep, model, vary) for model in sweep.recipes},
         "points": points,
-        "best": best and {"model": best["model"], "value": best["value"]},
+        "best": {"model": best["model"], "value": best["value"]} if best else None,
         "unaffected": [m for m in sweep.recipes if vary and _unaffected(sweep, m)],
         "failures": sweep.failures,
         "notes": list(sweep.notes),
     }
 
 
-def measured(sweep: Sweep) -> list[Summary]:
+def measured(sweep: Sweep) -> list[PointSummary]:
     return [_measure(sweep.dataset, point) for point in sweep.points]
 
 
-def _measure(dataset: Dataset, point: Point) -> Summary:
+def _measure(dataset: Dataset, point: Point) -> PointSummary:
     if len(point.folds) > 1:
-        sample: Sample = FoldedSample.of(dataset.y, dataset.patients, point.folds)
+        sample: Sample = FoldedSample.of(dataset, point.folds)
         scores = point.scores
     else:
         test = point.folds[0].test
-        sample, scores = Sample(dataset.y[test], dataset.patients[test]), point.scores[:, test]
-    measures = {"auc": sample.auc(scores), **decision_rates(sample, scores > 0)}
+        sample, scores = (
+            Sample(dataset.binary.take(test), dataset.patients[test]),
+            point.scores[:, test],
+        )
+    rates = decision_rates(sample, scores > 0)
     return {
         "model": point.model,
         "value": _plain(point.value),
         "train_rows": round(np.mean([len(fold.train) for fold in point.folds])),
         "test_rows": len(sample.y),
-        **{name: measures[name] for name in (*MEASURES, "confusion")},
+        "auc": sample.auc(scores),
+        "accuracy": rates["accuracy"],
+        "sensitivity": rates["sensitivity"],
+        "specificity": rates["specificity"],
+        "precision": rates["precision"],
+        "confusion": rates["confusion"],
     }
 
 
-def _design(sweep: Sweep) -> Summary:
+def _design(sweep: Sweep) -> ProtocolSummary:
     dataset, protocol, folds = sweep.dataset, sweep.protocol, sweep.points[-1].folds
     return {
         "folds": len(folds) // protocol.repeats,
@@ -63,8 +118,8 @@ def _design(sweep: Sweep) -> Summary:
         "file_order": protocol.file_order,
         "tuned": bool(protocol.tune),
         "seed": protocol.seed,
-        "fold_column": dataset.sites and dataset.sites.column,
-        "pooled_auc": len(folds) > 1 and FoldedSample.of(dataset.y, dataset.patients, folds).pooled,
+        "fold_column": dataset.sites.column if dataset.sites else None,
+        "pooled_auc": len(folds) > 1 and FoldedSample.of(dataset, folds).pooled,
         "untested_rows": _untested(sweep) if protocol.holdout and protocol.file_order else 0,
     }
 
@@ -80,7 +135,7 @@ def _untested(sweep: Sweep) -> int:
     return max(len(dataset.y) - len(cut.train) - len(cut.test) for cut in cuts)
 
 
-def _settings(sweep: Sweep, model: str, vary: str | None) -> Summary:
+def _settings(sweep: Sweep, model: str, vary: str | None) -> SettingsSummary:
     """The settings that every point of a model has in common, and the names of the tuned ones."""
     recipe = sweep.recipes[model]
     first, *others = recipe.search(sweep.protocol.tune).candidates

@@ -1,6 +1,6 @@
 """A sweep as a table and as text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cytodiag.phrases import count, counted
@@ -8,7 +8,8 @@ from cytodiag.report import terminal
 from cytodiag.report.numbers import percent, score, with_interval
 from cytodiag.report.table import ReportColumn, ReportTable
 from cytodiag.report.text import bullets, paragraph
-from cytodiag.summary.performance import Summary
+from cytodiag.study.lineup import BASELINE
+from cytodiag.sweeps.summary import SweepSummary
 
 MEASURES = {
     "auc": ReportColumn("auc", "AUC", score),
@@ -30,7 +31,7 @@ def label(value: Any) -> str:
     return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def points_table(points: list[Summary], vary: str | None) -> ReportTable:
+def points_table(points: Sequence[Mapping[str, Any]], vary: str | None) -> ReportTable:
     """`vary` heads the values' column. Without it the training rows say enough."""
     numeric = all(type(point["value"]) in (int, float, type(None)) for point in points)
     values = [ReportColumn("value", vary, label if numeric else None)] if vary else []
@@ -38,11 +39,11 @@ def points_table(points: list[Summary], vary: str | None) -> ReportTable:
         ReportColumn("train_rows", "Training rows", count),
         ReportColumn("test_rows", "Test rows", count),
     ]
-    rows = points if numeric else [point | {"value": label(point["value"])} for point in points]
+    rows = points if numeric else [{**point, "value": label(point["value"])} for point in points]
     return ReportTable([ReportColumn("model", "Model"), *values, *sizes, *MEASURES.values()], rows)
 
 
-def sweep_text(summary: Summary) -> str:
+def sweep_text(summary: SweepSummary) -> str:
     attention = [
         *(f"{name} failed and has no score: {why}" for name, why in summary["failures"].items()),
         *summary["data"]["warnings"],
@@ -59,11 +60,11 @@ def sweep_text(summary: Summary) -> str:
     )
 
 
-def subject(summary: Summary) -> str:
+def subject(summary: SweepSummary) -> str:
     return f"{MEASURES[summary['metric']].heading} against {summary['vary'] or 'training size'}"
 
 
-def validation(summary: Summary) -> str:
+def validation(summary: SweepSummary) -> str:
     design = summary["design"]
     order = "in file order" if design["file_order"] else "shuffled"
     if design["holdout"] == "rest":
@@ -78,16 +79,16 @@ def validation(summary: Summary) -> str:
     )
 
 
-def _settings(summary: Summary) -> Iterator[str]:
+def _settings(summary: SweepSummary) -> Iterator[str]:
     for model, own in summary["settings"].items():
         shown = own["given"] if summary["design"]["tuned"] else own["fixed"]
         parts = [", ".join(f"{name}={label(own['fixed'][name])}" for name in shown)]
         parts += [f"tunes {', '.join(own['tuned'])}"] * bool(own["tuned"])
-        if model != "baseline" and any(parts):
+        if model != BASELINE and any(parts):
             yield f"{model}: {'; '.join(filter(None, parts))}"
 
 
-def _table(summary: Summary) -> str:
+def _table(summary: SweepSummary) -> str:
     metric, vary = summary["metric"], summary["vary"]
     points = [point | {"value": label(point["value"])} for point in summary["points"]]
     others = [key for key in ("auc", "accuracy", "sensitivity", "specificity") if key != metric]
@@ -98,18 +99,18 @@ def _table(summary: Summary) -> str:
     return f"{ReportTable(short, table.rows).text(intervals=[metric])}\n{paragraph(key)}"
 
 
-def _best(summary: Summary) -> str:
+def _best(summary: SweepSummary) -> str:
     if not (best := summary["best"]):
         return ""
-    point = next(p for p in summary["points"] if best.items() <= p.items())
-    key, heading, style = MEASURES[summary["metric"]]
+    point = next(p for p in summary["points"] if (p["model"], p["value"]) == tuple(best.values()))
+    _, heading, style = MEASURES[summary["metric"]]
     value = label(best["value"])
     place = f"{summary['vary']} = {value}" if summary["vary"] else f"{value} training rows"
-    figure = with_interval(point[key], style or score)
+    figure = with_interval(point[summary["metric"]], style or score)
     return f"Best: {best['model']} at {place}, {heading} {figure}. {OPTIMISTIC}"
 
 
-def _cautions(summary: Summary) -> Iterator[str]:
+def _cautions(summary: SweepSummary) -> Iterator[str]:
     design = summary["design"]
     for model in summary["unaffected"]:
         yield (

@@ -9,6 +9,7 @@ import numpy as np
 
 from cytodiag.errors import InputError, unknown
 from cytodiag.families.settings import PREPARATION
+from cytodiag.study.lineup import Role
 from cytodiag.sweeps.running import Recipe
 
 MOST_VALUES = 200
@@ -63,7 +64,7 @@ def _expanded(part: str) -> list[Any]:
 
 def setting_values(recipes: Iterable[Recipe], name: str, given: Any) -> list[Any]:
     """The given values, or those in the grids. Numbers come in rising order."""
-    grids = [recipe.grid for recipe in recipes if recipe.grid.family.name != "baseline"]
+    grids = [recipe.grid for recipe in recipes if recipe.role is Role.MODEL]
     for grid in grids:
         if name not in (known := {**grid.family.settings, **PREPARATION}):
             raise unknown(f"{grid.family.name} setting", name, known)

@@ -12,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 import cytodiag
 from cytodiag.api.predicting import TrainedModel
 from cytodiag.families import FAMILIES
-from cytodiag.study.lineup import MODELS
+from cytodiag.study.lineup import BASELINE, MODELS
 from cytodiag.web import score_routes, study_routes
 from cytodiag.web.guard import MOST_UPLOAD_BYTES, Guard
 from cytodiag.web.problems import Problem, answer_errors
@@ -73,7 +73,7 @@ def setup(storage: CurrentStorage) -> dict[str, Any]:
     """What the page must know before its first step."""
     return {
         "has_model": storage.default_model is not None,
-        "models": [name for name in MODELS if name != "baseline"],
+        "models": [name for name in MODELS if name != BASELINE],
         "hold_rows": [name for name, family in FAMILIES.items() if family.holds_rows],
         "most_bytes": MOST_UPLOAD_BYTES,
     }

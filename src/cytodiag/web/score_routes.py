@@ -86,7 +86,7 @@ def predict_table(
 @router.get("/model")
 def describe_model(model: ChosenModel) -> dict[str, Any]:
     """The model's features, threshold and measured performance, as in `cytodiag train --json`."""
-    return model.summary | {"wording": model_wording(model.summary)}
+    return {**model.summary, "wording": model_wording(model.summary)}
 
 
 @router.get("/model/file", response_class=Response)

@@ -55,7 +55,7 @@ def columns(storage: CurrentStorage, table: str, settings: FileSettings) -> list
 @router.post("/tables/{table}/inspect")
 def inspect_table(storage: CurrentStorage, table: str, settings: DataSettings) -> dict[str, Any]:
     """How the table is read and what a study would use, as `cytodiag inspect --json` gives it."""
-    return inspect(storage.table(table, settings), **settings.given()).summary
+    return dict(inspect(storage.table(table, settings), **settings.given()).summary)
 
 
 @router.post("/tables/{table}/compare", status_code=202)
@@ -95,7 +95,7 @@ def cancel(storage: CurrentStorage, job: str) -> JobStatus:
 @router.get("/jobs/{job}/results.json")
 def results(storage: CurrentStorage, job: str) -> dict[str, Any]:
     """A finished comparison's numbers, as `cytodiag compare --json` gives them."""
-    return _compared(storage, job).summary
+    return dict(_compared(storage, job).summary)
 
 
 @router.get("/jobs/{job}/report.html", response_class=Response)

@@ -5,9 +5,13 @@ from typing import Any
 from cytodiag.report import findings
 from cytodiag.report.model import decision_rule, model_cautions
 from cytodiag.report.numbers import interval, percent, score, shown
+from cytodiag.stats.intervals import point_value
+from cytodiag.summary.types import (
+    ModelSummary,
+)
 
 
-def model_wording(summary: dict[str, Any]) -> dict[str, Any]:
+def model_wording(summary: ModelSummary) -> dict[str, Any]:
     data, performance = summary["data"], summary["performance"]
     point = performance["operating_point"]
     figures = (
@@ -18,8 +22,8 @@ def model_wording(summary: dict[str, Any]) -> dict[str, Any]:
     )
     return {
         "verdict": findings.verdict("trained", summary["model"], performance),
-        "doubtful": not performance["beats_no_skill"] or performance["auc"]["value"] < 0.7,
-        "cohort": findings.cohort(data | {"features": summary["features"]}),
+        "doubtful": not performance["beats_no_skill"] or point_value(performance["auc"]) < 0.7,
+        "cohort": findings.cohort(data, len(summary["features"])),
         "resampling": findings.resampling(summary["design"]),
         "decision": decision_rule(summary),
         "positive": findings.class_name(data, "positive"),

@@ -6,11 +6,14 @@ from typing import Any, NamedTuple
 
 import cytodiag
 from cytodiag.study.runner import Progress
+from cytodiag.summary.types import (
+    ComparisonSummary,
+)
 from cytodiag.tables.table import Table
 
 
 class Compared(NamedTuple):
-    summary: dict[str, Any]
+    summary: ComparisonSummary
     report: bytes
     archive: bytes  # what `compare --out` writes, zipped
 

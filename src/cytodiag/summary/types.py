@@ -1,0 +1,283 @@
+"""The shape of each summary. They are plain JSON data, and docs/report.md explains the keys."""
+
+from typing import Any, NotRequired, TypedDict, final
+
+from cytodiag.stats.contrasts import Contrast
+from cytodiag.stats.intervals import Estimate
+from cytodiag.stats.metrics import Measures, Referral
+
+
+class CohortSummary(TypedDict):
+    name: str
+    rows: int
+    rows_read: int
+    patients: int
+    target: str
+    positive: str
+    negative: str
+    positives: int
+    group: str | None
+    features: NotRequired[list[str]]  # a model describes these on their own
+    categorical: NotRequired[list[str]]
+    ignored: dict[str, str]
+    assumptions: list[str]
+    warnings: list[str]
+
+
+class ColumnSummary(TypedDict):
+    name: str
+    role: str
+    type: str
+    missing: float
+    reason: str | None
+
+
+class InspectionSummary(TypedDict):
+    data: CohortSummary
+    columns: list[ColumnSummary]
+    duplicate_rows: int
+
+
+class Provenance(TypedDict):
+    command: str
+    versions: dict[str, str]
+    data_sha256: str
+
+
+class DesignSummary(TypedDict):
+    folds: int
+    inner_folds: int
+    repeats: int
+    fold_column: str | None
+    seed: int
+    pooled_auc: bool
+
+
+class OperatingPoint(Referral):
+    threshold: float
+    threshold_range: NotRequired[list[float]]  # over a study's folds
+    target_sensitivity: float
+    supported_sensitivity: NotRequired[float]
+    uncertain_bounds: list[float]
+
+
+class Performance(Measures):
+    operating_point: OperatingPoint
+    beats_no_skill: bool
+
+
+class Standing(Performance):
+    """A line of the leaderboard."""
+
+    p_no_skill: float
+    tied_with_best: bool
+    p_best: float
+    candidates: int
+
+
+class NetBenefit(TypedDict):
+    threshold: float
+    model: Estimate
+    treat_all: float | None
+
+
+class RiskQuality(TypedDict):
+    calibration: dict[str, Estimate]  # slope and intercept
+    net_benefit: list[NetBenefit]
+
+
+class Part(Measures, RiskQuality):
+    rows: int
+    positives: int
+    refused: int
+    operating_point: Referral
+
+
+class Parts(TypedDict):
+    column: str
+    parts: dict[str, Part]
+    hidden_parts: int
+    hidden_rows: int
+
+
+class PredictiveValues(TypedDict):
+    prevalence: float
+    precision: Estimate
+    npv: Estimate
+
+
+class Assessment(RiskQuality):
+    """What a comparison and a validation share."""
+
+    data: CohortSummary
+    missing: dict[str, int]
+    predictive_values: list[PredictiveValues]
+    subgroups: Parts | None
+    provenance: Provenance
+
+
+class RestsOn(TypedDict):
+    column: str
+    auc_without: Estimate
+
+
+class ReferenceSummary(TypedDict):
+    columns: list[str]
+    auc_difference: Contrast
+    brier_difference: Estimate
+
+
+class Permutation(TypedDict):
+    aucs: list[float]
+    p: float
+
+
+@final
+class DevelopmentSize(TypedDict):
+    parameters: int
+    r2: float
+    required: int
+    adequate: bool
+
+
+class Stability(TypedDict):
+    settings: dict[str, dict[str, int]]  # setting -> value -> folds
+    weights: dict[str, dict[str, float]]  # member -> mean, least and most
+    selecting_folds: int
+    features: dict[str, int]
+
+
+class ComparisonSummary(Assessment):
+    design: DesignSummary
+    recommended: str
+    best: str
+    models: dict[str, Standing]
+    failures: dict[str, str]
+    notes: list[str]
+    approximations: list[str]
+    rests_on: RestsOn | None
+    reference: ReferenceSummary | None
+    permutation: Permutation | None
+    sample_size: DevelopmentSize
+    sites: Parts | None
+    importance: dict[str, Estimate]
+    stability: dict[str, Stability]
+
+
+class Refused(TypedDict):
+    rows: int
+    positives: int
+
+
+@final
+class ValidationSize(TypedDict):
+    smaller_class: int
+    required: int
+    adequate: bool
+
+
+class Shift(TypedDict):
+    shifted: bool
+    reasons: list[str]
+    mean_shift: float | None
+    outside_range: float | None
+    category_shift: float | None
+    unseen: float | None
+    missing_change: float | None
+    missing: float | None
+
+
+class ValidationSummary(Assessment):
+    model: str
+    refused: Refused
+    performance: Performance
+    expected: Standing | None
+    no_skill_brier: float | None
+    sample_size: ValidationSize
+    shift: dict[str, Shift]
+
+
+class MemberSummary(TypedDict):
+    family: str
+    weight: float
+    settings: dict[str, Any]
+
+
+class FeatureSummary(TypedDict):
+    name: str
+    categories: NotRequired[list[str]]
+    low: NotRequired[float]
+    high: NotRequired[float]
+    typical: str | float
+
+
+class ModelSummary(TypedDict):
+    model: str
+    positive: str
+    negative: str
+    prevalence: float
+    threshold: float
+    target_sensitivity: float
+    supported_sensitivity: float
+    uncertain_bounds: list[float]
+    holds_patient_rows: bool
+    members: list[MemberSummary]
+    rule: str | None
+    features: list[FeatureSummary]
+    rests_on: RestsOn | None
+    data: CohortSummary
+    design: DesignSummary
+    performance: Standing
+    notes: list[str]
+    provenance: Provenance
+
+
+class Described(TypedDict):
+    """Each class's quartiles, or its count and share; None for a count that is too small."""
+
+    category: str | None
+    positive: list[float] | None
+    negative: list[float] | None
+    difference: float | None
+
+
+class Characteristic(TypedDict):
+    feature: str
+    missing: int
+    difference: float | None
+    rows: list[Described]
+
+
+class Curves(TypedDict):
+    false_positive_rate: list[float]
+    sensitivity: list[float]
+    precision: list[float]
+    thresholds: list[float]
+    net_benefit: list[float]
+    treat_all: list[float]
+    prevalence: float
+
+
+class CalibrationBin(TypedDict):
+    risk: float
+    observed: Estimate
+
+
+class RiskDistribution(TypedDict):
+    edges: list[float]
+    positive: list[float]
+    negative: list[float]
+
+
+class Plots(TypedDict):
+    curves: Curves
+    other_curves: dict[str, Curves]
+    calibration_bins: list[CalibrationBin]
+    risk_distribution: RiskDistribution
+
+
+class Details(TypedDict):
+    """What only a report needs."""
+
+    characteristics: list[Characteristic]
+    plots: Plots | None  # a model can refuse every row of a class
