@@ -174,9 +174,12 @@ def _fits_name(column: Column, names: Names) -> bool:
 def _are_codes(column: Column) -> bool:
     """Text such as P001 or a7f3-09: nearly all different, or many with one prefix."""
     column = without_unknowns(column)
-    if column.distinct < 8 or kind_of(column) in (Kind.DATE, Kind.DAMAGED, Kind.NUMERIC):
+    if column.distinct < 8 or (kind := kind_of(column)) in (Kind.DATE, Kind.NUMERIC):
         return False
-    if share_matching(column.text, r"^\S*\d\S*$") < 0.9 or holds_clinical_codes(column):
+    if kind == Kind.DAMAGED:
+        return _are_lettered_numbers(column)
+    coded = share_matching(column.text, r"^\S*\d\S*( \S*\d\S*)?$")
+    if coded < 0.9 or holds_clinical_codes(column):
         return False
     if (
         share_matching(column.text, r"^[\d.]+/[\d.]+(mm[Hh]g)?$") > 0.5
@@ -187,6 +190,15 @@ def _are_codes(column: Column) -> bool:
     shapes = pc.replace_substring_regex(pc.unique(column.text), r"\d+", "0")
     one_prefix = pc.count_distinct(shapes).as_py() == 1 and share_matching(shapes, r"^\pL") == 1
     return column.distinct > max(20, len(column.text) / 5) and one_prefix
+
+
+def _are_lettered_numbers(column: Column) -> bool:
+    """As 010L and 010R. Amounts with a unit repeat, or have the same letters throughout."""
+    text = pc.drop_null(column.text)
+    if pc.count_distinct(text).as_py() < len(text) or share_matching(text, r"^\d+\pL+$") < 1:
+        return False
+    numbers = pc.count_distinct(pc.replace_substring_regex(text, r"\D", "")).as_py()
+    return bool(len(text) >= 1.2 * numbers)
 
 
 def _count_rows(values: Floats, first: bool) -> bool:

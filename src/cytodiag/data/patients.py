@@ -12,15 +12,19 @@ import pyarrow.compute as pc
 
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.identifiers import Names, comes_in_blocks, could_identify, is_serial, was_rounded
+from cytodiag.data.kinds import Kind, kind_of
 from cytodiag.data.likeness import MOST_ROWS, Likeness, RankedRows, join_copies
 from cytodiag.data.notes import Notes
 from cytodiag.errors import InputError
 from cytodiag.options import DataOptions
 from cytodiag.phrases import counted
+from cytodiag.tables.cells import Cells
 from cytodiag.tables.question import Answer, Question, keep
 from cytodiag.tables.table import Column, Table
 
 _STEMS = (r"^(.+)[-_./][^-_./]+$", r"^(.*\d)[A-Za-z]$")  # S01_2 and S01b
+_GAP, _FIELD = r"[-_./\\ ]", r"[^-_./\\ ]+"
+_MOST_PARTS = 8
 _FEW_VISITS = 12  # a value with more rows is as likely a hospital or a kind of tumour
 _UNGROUPED = Answer("take every row for a different patient", {"group": "none"})
 
@@ -29,6 +33,14 @@ class Patients(NamedTuple):
     codes: Ints
     column: str | None = None
     pattern: str | None = None
+
+
+class _Stems(NamedTuple):
+    """The beginnings of a column's IDs, as one pattern cuts them."""
+
+    pattern: str
+    number: int
+    recurring: bool  # what follows recurs from stem to stem, as visits and sides do
 
 
 @dataclass(frozen=True)
@@ -83,6 +95,15 @@ class PatientFinder:
         columns = (column for column in self.table.columns if column.name not in self.passed_over)
         return list(filter(could_identify, columns))
 
+    @property
+    def _dates(self) -> Iterator[Column]:
+        for column in self.table.columns:
+            if column.name in self.features or column.name in self.passed_over:
+                continue
+            repeats = column.distinct < len(self.table) <= _FEW_VISITS * column.distinct
+            if repeats and kind_of(column) == Kind.DATE:
+                yield column
+
     def _only_identifier(self) -> str:
         if len(self._named) != 1:
             message = "Name the column for --group-pattern with --group."
@@ -95,8 +116,9 @@ class PatientFinder:
             raise InputError(
                 f"By {column.name!r}, all rows are one patient. Check the --group options."
             )
-        if not pattern and codes.max() == len(codes) - 1 and (stems := self._by_stems(column)):
-            return stems
+        unrepeated = not pattern and codes.max() == len(codes) - 1
+        if unrepeated and (found := self._by_first_rows(column) or self._by_stems(column)):
+            return found
         if pattern:
             self.notes.assume(f"The pattern finds {counted(codes.max() + 1, 'patient')}.")
         if blank := column.text.null_count:
@@ -109,8 +131,8 @@ class PatientFinder:
     def _by_name(self) -> Patients | None:
         for name in self._named:
             column = self.table.column(name)
-            if stems := self._by_stems(column):
-                return stems
+            if found := self._by_first_rows(column) or self._by_stems(column):
+                return found
             codes = _codes(_ids(column))
             if not 0 < codes.max() < len(codes) - 1:
                 continue
@@ -126,6 +148,8 @@ class PatientFinder:
         """Whatever a column is called, equal values in it may mark one patient's rows."""
         likenesses = {column: self._likeness(column) for column in self._candidates}
         found = {column: own for column, own in likenesses.items() if own.plain or own.doubtful}
+        # A date of birth marks a patient. A day's batch is somewhat alike too, and is no doubt.
+        found |= {column: own for column in self._dates if (own := self._likeness(column)).plain}
         if not found:
             return None
         # A patient's age or weight repeats too, but it also joins different patients.
@@ -157,33 +181,49 @@ class PatientFinder:
                 return self._taken(Patients(_codes(_ids(column)), column.name), why)
         return None
 
+    def _by_first_rows(self, column: Column) -> Patients | None:
+        """Merged cells, and tidy typists, leave an ID on each patient's first row only."""
+        if not column.text.null_count or not column.text[0].is_valid:
+            return None
+        codes = np.cumsum(np.asarray(pc.is_valid(column.text))) - 1
+        if pc.count_distinct(column.text).as_py() < 0.9 * codes[-1]:
+            return None
+        likeness = self._rows.likeness(column.name, codes.astype(float))
+        if not (likeness.plain or likeness.doubtful):
+            return None
+        why = f"Rows with a blank {column.name!r} are much like the row above, so the ID above is"
+        return self._taken(Patients(_codes(_ids(column).ffill()), column.name), why)
+
     def _by_stems(self, column: Column) -> Patients | None:
         """The part before a visit's number is a patient. The part before a patient's is a site."""
-        for pattern, count in _shared_stems(column):
-            stems = _extract(self.table, column, pattern)
-            found = Patients(_codes(stems), column.name, pattern)
-            likeness = self._rows.likeness(column.name, _keys(stems))
-            visits = len(stems) / count
+        plain, doubtful = [], []
+        for stems in _shared_stems(column):
+            heads = pc.utf8_lower(_cut(column.text[:MOST_ROWS], stems.pattern))
+            likeness = self._rows.likeness(column.name, _keys(heads.to_pandas()))
+            visits = len(self.table) / stems.number
             if likeness.plain and visits <= _FEW_VISITS:
-                why = f"Rows whose {column.name!r} begins alike are far more alike than chance, so"
-                return self._taken(found, f"{why} that stem is")
-            if (
-                likeness.plain
-                or likeness.doubtful
-                or (visits <= 6 and _counts_visits(column, count))
-            ):
-                self.notes.doubt(
-                    column.name,
-                    f"The IDs in {column.name!r}, such as {pc.drop_null(column.text)[0].as_py()!r},"
-                    f" share {count} stems, which may be patients.",
-                    Answer(
-                        "keep each stem's rows in one fold",
-                        {"group": column.name, "group_pattern": pattern},
-                    ),
-                    _UNGROUPED,
-                )
-                return found
-        return None
+                plain.append(stems)
+            elif likeness.plain or likeness.doubtful or (visits <= 6 and stems.recurring):
+                doubtful.append(stems)
+        if not plain and not doubtful:
+            return None
+        # One eye's visits are alike too, but it is the patient who must stay in one fold.
+        pattern, count, _ = min(plain, key=lambda stems: stems.number) if plain else doubtful[0]
+        found = Patients(_codes(_extract(self.table, column, pattern)), column.name, pattern)
+        if plain:
+            why = f"Rows whose {column.name!r} begins alike are far more alike than chance, so"
+            return self._taken(found, f"{why} that stem is")
+        self.notes.doubt(
+            column.name,
+            f"The IDs in {column.name!r}, such as {pc.drop_null(column.text)[0].as_py()!r},"
+            f" share {count} stems, which may be patients.",
+            Answer(
+                "keep each stem's rows in one fold",
+                {"group": column.name, "group_pattern": pattern},
+            ),
+            _UNGROUPED,
+        )
+        return found
 
     def _ask_about_rounding(self, column: Column) -> None:
         self.notes.doubt(
@@ -238,17 +278,39 @@ def _extract(table: Table, column: Column, pattern: str) -> pd.Series:
     return pd.Series(stems)
 
 
-def _shared_stems(column: Column) -> Iterator[tuple[str, int]]:
-    """Each pattern that finds a stem in every ID, with the number of stems."""
+def _shared_stems(column: Column) -> Iterator[_Stems]:
+    """Each pattern that finds a stem in every ID, where several IDs share one."""
     ids = pc.unique(pc.drop_null(column.text))
-    for pattern in _STEMS:
-        stems = pc.drop_null(pc.extract_regex(ids, pattern.replace("(", "(?P<stem>", 1)))
-        count = pc.count_distinct(stems.field(0)).as_py()
-        if len(stems) == len(ids) and count >= 4 and 1.1 <= len(ids) / count <= 50:
-            yield pattern, count
+    for pattern in _stem_patterns(ids[:1000]):
+        stems = _cut(ids, pattern)
+        count = pc.count_distinct(stems).as_py()
+        if not stems.null_count and count >= 4 and 1.1 <= len(ids) / count <= 50:
+            pairs = zip(ids.to_pylist(), stems.to_pylist(), strict=True)
+            endings = {text.removeprefix(stem) for text, stem in pairs}
+            yield _Stems(pattern, count, len(endings) <= max(count, len(ids) / 3))
 
 
-def _counts_visits(column: Column, stems: int) -> bool:
-    """Whether the IDs' endings recur from stem to stem, as visits and sides do."""
-    endings = pc.replace_substring_regex(column.text, r"^.*[-_./]|^.*\d([A-Za-z])$", r"\1")
-    return pc.count_distinct(endings).as_py() <= max(stems, column.distinct / 3)
+def _stem_patterns(ids: Cells) -> Iterator[str]:
+    """Patterns that cut such IDs before their last part, or after any field or number."""
+    yield from _STEMS
+    if not len(ids):
+        return
+    first = ids[0].as_py()
+    for more in range(len(re.findall(_FIELD, first)[:_MOST_PARTS]) - 1)[::-1]:
+        yield f"^({_GAP}*{_FIELD}{_repeated(f'{_GAP}+{_FIELD}', more)})"
+    for more in range(len(re.findall(r"\d\D", first)[:_MOST_PARTS]))[::-1]:
+        pattern = r"^(\D*\d+" + _repeated(r"\D+\d+", more) + ")"
+        # In a code that mixes letters and digits at random, a number's end means nothing.
+        shapes = pc.replace_substring_regex(_cut(ids, pattern), r"\pL+|\d+", "x")
+        if pc.count_distinct(shapes).as_py() == 1:
+            yield pattern
+
+
+def _repeated(pattern: str, times: int) -> str:
+    return f"(?:{pattern}){{{times}}}" if times else ""
+
+
+def _cut(ids: Cells, pattern: str) -> Cells:
+    """The pattern's group in each ID, or null."""
+    named = pattern.replace("^(", "^(?P<stem>", 1)
+    return pc.struct_field(pc.extract_regex(ids, named), "stem")
