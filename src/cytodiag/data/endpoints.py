@@ -6,7 +6,7 @@ The more a name leaves open, the more the values must show.
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
@@ -93,7 +93,32 @@ def find_endpoints(
             found.setdefault(name, finding)
         elif name in nearby and _linked(own, y) and any(_shorter(numbers[t], own) for t in times):
             found.setdefault(name, MAYBE_ENDPOINT)
+    for one, other in pairwise(name for name in layout if name != target):
+        for event, time in (one, other), (other, one):
+            if event in statuses and time in numbers and found.get(event) != FORM:
+                known = event in found or time in found
+                if _are_event_and_time(statuses[event], numbers[time], y, known):
+                    found.setdefault(time, MAYBE_TIME)
+                    if not _says(_EARLIER, words(event)):
+                        found.setdefault(event, MAYBE_ENDPOINT)
     return found
+
+
+def _are_event_and_time(status: Floats, times: Floats, y: Bools, known: bool) -> bool:
+    """Two values tied to the outcome, and a span from near 0 that the event cuts short.
+
+    With one of the two `known` for what it is, the other needs less proof.
+    """
+    levels = np.unique(status[~np.isnan(status)])
+    if len(levels) != 2 or not np.fmin.reduce(times) >= 0 or not _linked(status, y, 0.1):
+        return False
+    # Some code the event as 1, and some the censoring.
+    event = status == max(levels, key=lambda level: y[status == level].mean())
+    most = 0.4 if known else 0.25
+    return any(
+        _is_time_to(times, one, most) and _shorter(times, other.astype(float), 0.45)
+        for one, other in ((event, y), (y, event))
+    )
 
 
 def _beside(layout: list[str], names: list[str]) -> set[str]:
@@ -223,9 +248,9 @@ def _shorter(times: Floats, status: Floats, most: float = _SHORTER) -> bool:
     return bool(auc < most and (0.5 - auc) * np.sqrt(12 * event.var() * len(event)) > 3)
 
 
-def _linked(status: Floats, y: Bools) -> bool:
+def _linked(status: Floats, y: Bools, least: float = 0.02) -> bool:
     """Whether a column of few values has enough to do with the outcome to change the result."""
     codes = pd.factorize(status, use_na_sentinel=False)[0]
     rates = np.bincount(codes, y) / np.bincount(codes)
     explained = rates[codes].var() / max(y.var(), 1e-12)
-    return bool(explained > 0.02 and explained * len(y) > 6 + len(rates))
+    return bool(explained > least and explained * len(y) > 6 + len(rates))
