@@ -14,6 +14,7 @@ from cytodiag.data.notes import Notes
 from cytodiag.errors import InputError
 from cytodiag.phrases import listing
 from cytodiag.tables.question import keep, leave_out
+from cytodiag.tables.table import Table
 
 
 @dataclass
@@ -65,11 +66,11 @@ class FeatureChooser:
             self.reasons[name] = reason
             self.reader.notes.forget(name)
 
-    def drop_leaks(self, target: str, layout: list[str], y: Bools, patients: Ints) -> None:
-        """`layout` has the table's names in order, the target's included."""
+    def drop_leaks(self, target: str, whole: Table, y: Bools, patients: Ints) -> None:
+        """`whole` is the table with its target in place."""
         known = self.features | self.declined
         columns = {name: known[name] for name in self.reader.table.names if name in known}
-        endpoints = find_endpoints(columns, target, layout, y)
+        endpoints = find_endpoints(columns, target, whole, y)
         rest = {n: c for n, c in columns.items() if n not in endpoints or not endpoints[n].plain}
         found = endpoints | find_leaks(rest, y, patients)
         for name in filter(found.__contains__, columns):

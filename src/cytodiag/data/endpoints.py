@@ -15,6 +15,7 @@ from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Encoded
 from cytodiag.data.notes import Finding
 from cytodiag.tables.cells import words
+from cytodiag.tables.table import Table
 
 _UNIT = r"time|days?|weeks?|wks?|months?|mos?|mths?|years?|yrs?|duration|length|period|interval"
 _DEATH = (
@@ -66,6 +67,23 @@ def is_follow_up(name: str) -> bool:
 
 
 def find_endpoints(
+    columns: Mapping[str, Encoded], target: str, table: Table, y: Bools
+) -> dict[str, Finding]:
+    """By the columns' names, and by the titles that the file gives them."""
+    found = _find_by_names(columns, target, table.names, y)
+    if not any(column.title for column in table.columns):
+        return found
+    # Trailing spaces keep equal titles apart, and are no words.
+    titles = {c.name: (c.title or c.name) + " " * at for at, c in enumerate(table.columns)}
+    titled = {titles[name]: column for name, column in columns.items()}
+    more = _find_by_names(titled, titles[target], list(titles.values()), y)
+    for name in columns:
+        if titles[name] in more and not (name in found and found[name].plain):
+            found[name] = more[titles[name]]
+    return found
+
+
+def _find_by_names(
     columns: Mapping[str, Encoded], target: str, layout: list[str], y: Bools
 ) -> dict[str, Finding]:
     """`layout` has the table's names in order, since an event and its time stand side by side."""

@@ -62,8 +62,11 @@ def _identifies(table: Table, column: Column) -> Names | None:
     names = named_as(column.name)
     if column.row_names:
         return names or Names.RECORD
-    if names and _fits_name(column, names):
+    if names and _fits_name(column, names, words(column.name)):
         return names
+    titled = named_as(column.title) if column.title else None
+    if titled and _fits_name(column, titled, words(column.title)):
+        return titled
     values, stray = column.numbers
     if stray.any():
         return Names.RECORD if _are_codes(column) else None
@@ -153,9 +156,9 @@ def _are_whole(values: Floats) -> bool:
     return not np.any(np.floor(values) < values)
 
 
-def _fits_name(column: Column, names: Names) -> bool:
+def _fits_name(column: Column, names: Names, spelt: str) -> bool:
     """A 0/1 "case", a "sample" of serum or plasma and a fractional "index" identify nothing."""
-    distinct, spelt = pc.count_distinct(column.text).as_py(), words(column.name)
+    distinct = pc.count_distinct(column.text).as_py()
     filled = len(column.text) - column.text.null_count
     says_id = re.search(rf"{_ID}$", spelt)
     if not distinct or not (says_id or _are_whole(column.numbers.values)):

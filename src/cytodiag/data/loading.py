@@ -130,7 +130,7 @@ def _build(table: Table, outcome: Target, options: DataOptions, notes: Notes) ->
         identifiers.setdefault(group, Names.PATIENT)
         chooser.drop(group, "identifier")
 
-    chooser.drop_leaks(target, table.names, y, patients.codes)
+    chooser.drop_leaks(target, table, y, patients.codes)
     chooser.pool(patients.codes)
     chooser.say_where_filling_predicts(y)
     if any(chooser.features.get(name) is not encoded for name, encoded in read.items()):

@@ -28,7 +28,7 @@ _SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation",
 
 def marks_sites(column: Column) -> bool:
     """A hospital has many rows, so a "hospital no" with few for each value is a patient's."""
-    named = _NAME.fullmatch(words(column.name))
+    named = _named(column)
     if not (named or column.nominal or column.numbers.stray.any()):
         return False
     if column.distinct > min(
@@ -44,6 +44,10 @@ def marks_sites(column: Column) -> bool:
         labels
     )
     return not bodily and not (column.numbers.values % 1 > 0).any()
+
+
+def _named(column: Column) -> re.Match[str] | None:
+    return _NAME.fullmatch(words(column.name)) or _NAME.fullmatch(words(column.title))
 
 
 def marks_splits(name: str, categories: tuple[str, ...]) -> bool:

@@ -40,6 +40,8 @@ def read_labelled(name: str, raw: bytes, kind: str, encoding: str | None) -> Tab
     table = from_frame(frame, name)
     labels, missing = about.variable_value_labels, about.missing_ranges
     columns = (_declared(c, labels.get(c.name, {}), missing.get(c.name, [])) for c in table.columns)
+    titles = about.column_names_to_labels
+    columns = (replace(column, title=titles.get(column.name) or "") for column in columns)
     notes = [f"The file's own missing codes apply to {listing(map(repr, missing))}."]
     return replace(table, columns=tuple(columns)).noting(*notes if missing else ())
 

@@ -42,6 +42,7 @@ class Column:
     nominal: bool = False  # the source declares it categorical
     order: tuple[str, ...] = ()  # its categories from the lowest, if the source declares that
     row_names: bool = False  # the source declares it the rows' index
+    title: str = ""  # the source's label for the variable, which may say more than its name
 
     def without(self, codes: Iterable[str]) -> "Column":
         """The column with more values counted as missing."""
