@@ -146,6 +146,18 @@ def _by_value(counts: Counts, ordered: bool, bar: float) -> Iterator[Pattern]:
     if ordered and len(counts.values) > 2:
         yield from _separator(counts, bar)
     yield from _one_sided(counts, bar, ordered)
+    if not ordered and len(counts.values) > 2:
+        yield from _own_categories(counts, bar)
+
+
+def _own_categories(counts: Counts, bar: float) -> Iterator[Pattern]:
+    """Categories that only positive cases have. A real sign can be one, so it is never plain."""
+    own = (counts.ill >= 5) & (counts.well <= 0.02 * counts.ill + (counts.ill >= 20))
+    ill, well = (np.bincount(own, rows, 2) for rows in (counts.ill, counts.well))
+    if ill[1] >= counts.totals[0] / 4:
+        choices = _log_choose(len(own), own.sum())
+        for pattern in _one_sided(Counts(np.arange(2.0), ill, well, counts.weight), bar + choices):
+            yield pattern._replace(reason="has a category of positive cases only", crisp=False)
 
 
 def _are_codes(counts: Counts) -> bool:
@@ -200,6 +212,8 @@ def _one_sided(
         # A sign that rules a disease out is common, and so is a score at its floor.
         odd = side == "positive" and (len(counts.values) == 2 or not ordered)
         odd |= hits == size and not strays and (counts.size > 22 or not ordered)
+        # A count that only the ill ever raise above 0 is likely one of treatments.
+        odd |= side == "positive" and crisp and counts.values[usual] == 0 and honest < 0.2
         if odd or honest < 0.05 or side == "positive":
             reason = f"departs from its usual value only in {side} cases"
             if filling:
