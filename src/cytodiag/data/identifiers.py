@@ -35,6 +35,7 @@ _PART_OF_NAME = (
     r"(first|last|full|family|given|maiden|middle|sur|fore|nach|vor|familien|[fl]) ?names?"
     r"|apellidos?|pr[e\xe9]nom|cognome|achternaam"
 )
+_AMOUNT = re.compile(r"\b(copies|count|load|reads|[dr]na|iu|cfu|[mu]l|per|cost|income)\b")
 _BY_NAME = {
     # Alone, "PT" is a clotting time and "donor" a kind of graft.
     rf"(.* )?({_PATIENT}|pat|pt|donor) ?({_NUMBER}|name)": Names.PATIENT,
@@ -89,9 +90,14 @@ def _are_long_numbers(table: Table, column: Column) -> bool:
         return True
     if np.median(values) < 100_000 or column.distinct < len(values) / 2:
         return False
+    if _AMOUNT.search(words(f"{column.name} {column.title}")):
+        return False
     first, *others = table.columns[:3]
     if column is first:  # unless the table is one of counts
         return not any(np.fmax.reduce(other.numbers.values) > 100_000 for other in others[1:])
+    # IDs are issued in order, or with a fixed number of digits.
+    if np.ptp(np.floor(np.log10(values + 0.5))) and np.any(np.diff(values) < 0):
+        return False
     # A count is bell-shaped or skewed, and IDs are spread evenly.
     spread = (np.sort(values) - values.min()) / np.ptp(values)
     uneven = np.abs(spread - np.linspace(0, 1, len(values))).max() * np.sqrt(len(values))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cytodiag.arrays import Ints
+from cytodiag.arrays import Bools
 from cytodiag.data.builtin import uci_positive
 from cytodiag.data.choosing import FeatureChooser
 from cytodiag.data.dataset import Dataset, Encoded, Schema, part_names
@@ -20,7 +21,7 @@ from cytodiag.data.outcome import Target, find_target, read_outcome
 from cytodiag.data.pairs import holds_pairs, split_pairs
 from cytodiag.data.partitions import read_sites, read_subgroups
 from cytodiag.data.patients import PatientFinder
-from cytodiag.data.sites import marks_sites
+from cytodiag.data.sites import find_sites
 from cytodiag.data.sources import open_labelled
 from cytodiag.data.truth import Outcome
 from cytodiag.errors import InputError
@@ -108,7 +109,7 @@ def _build(table: Table, outcome: Target, options: DataOptions, notes: Notes) ->
         named_columns(table, getattr(options, option)) for option in _LISTS
     )
     reader = FeatureReader(inputs, set(keep), set(categorical), set(numeric), notes)
-    sites = _sites(inputs, options)
+    sites = _sites(inputs, y, options, notes)
     identifiers = find_identifiers(inputs.dropping(*sites))
     roles = _roles(inputs, identifiers, sites, options)
     chooser = FeatureChooser(reader)
@@ -157,9 +158,10 @@ def _build(table: Table, outcome: Target, options: DataOptions, notes: Notes) ->
     )
 
 
-def _sites(table: Table, options: DataOptions) -> list[str]:
-    given = options.fold_column and table.column(options.fold_column)
-    return [column.name for column in table.columns if column is given or marks_sites(column)]
+def _sites(table: Table, y: Bools, options: DataOptions, notes: Notes) -> list[str]:
+    given = [table.column(options.fold_column).name] if options.fold_column else []
+    settled = named_columns(table, [*options.keep, *options.ignore])
+    return given + find_sites(table.dropping(*given), y, [*settled, options.group or ""], notes)
 
 
 def _roles(
