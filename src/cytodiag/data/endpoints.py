@@ -66,6 +66,15 @@ def is_follow_up(name: str) -> bool:
     return (timed and ends) or bool(_BARE_TIME.fullmatch(spelt))
 
 
+def number_forms(table: Table) -> Table:
+    """REDCap heads every form's status "Complete?". They are no features, so need no new names."""
+    forms = [column for column in table.columns if column.name.lower() == "complete?"]
+    names = {column: f"{column.name} ({number})" for number, column in enumerate(forms, 1)}
+    if len(forms) < 2 or any({*map(words, c.levels.labels)} - _FORM_STATES for c in forms):
+        return table
+    return table.renamed(names.get(column, column.name) for column in table.columns)
+
+
 def find_endpoints(
     columns: Mapping[str, Encoded], target: str, table: Table, y: Bools
 ) -> dict[str, Finding]:

@@ -46,6 +46,17 @@ _BY_NAME = {
     rf"name|initials|nom|nombre|(.* )?({_PART_OF_NAME})( .*)?": Names.PERSON,
     rf"unnamed 0|index|row ?(names?|{_NUMBER})?|obs|no|nr|s ?no|s[lr] no": Names.ROW,
 }
+_STAFF = r"consultant|surgeon|doctor|physician|clinician|attending|gp|operator|provider|nurse"
+_MAYBE_PEOPLE = {
+    rf"(({_PATIENT}|pat|pt) )?(last|first|family|given)( nm)?": Names.PERSON,
+    rf"(\w+ing )?({_STAFF}|\w+ologist)( name)?": Names.OTHER,
+}
+_PROPER_NAME = r"^\p{Lu}[\pL'., -]+$"
+_KIND_OF_PERSON = re.compile(
+    r"\b(yes|no|y|n|true|false|none|other|both|positive|negative|present|absent|(fe)?male|mother"
+    r"|father|parents?|sibling|sister|brother|degree|single|married|alone|nuclear|joint|extended"
+    rf"|low|high|good|poor|junior|senior|trainee|resident|registrar|fellow|\w+ist|{_STAFF})\b"
+)
 
 
 def named_as(name: str) -> Names | None:
@@ -70,7 +81,7 @@ def _identifies(table: Table, column: Column) -> Names | None:
         return titled
     values, stray = column.numbers
     if stray.any():
-        return Names.RECORD if _are_codes(column) else None
+        return Names.RECORD if _are_codes(column) else _people(column)
     if not _are_whole(values[:20]) or not _are_whole(values):
         return None
     if _count_rows(values, first=column is table.columns[0]):
@@ -79,6 +90,19 @@ def _identifies(table: Table, column: Column) -> Names | None:
         return None
     padded = share_matching(column.cells[:200].cast("string"), r"^0\d\d+$") > 0.2
     return Names.RECORD if padded or _are_long_numbers(table, column) else None
+
+
+def _people(column: Column) -> Names | None:
+    """A "family" or a "surgeon" may be a name or a kind of one, so the cells decide."""
+    spelt = words(column.name)
+    names = next(
+        (names for rule, names in _MAYBE_PEOPLE.items() if re.fullmatch(rule, spelt)), None
+    )
+    if not names or share_matching(column.text, _PROPER_NAME) < 0.8:
+        return None
+    labels = [words(label) for label in without_unknowns(column).levels.labels]
+    kinds = sum(bool(_KIND_OF_PERSON.search(label)) for label in labels)
+    return names if len(labels) > 1 and 3 * kinds < len(labels) else None
 
 
 def _are_long_numbers(table: Table, column: Column) -> bool:

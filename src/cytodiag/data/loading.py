@@ -12,7 +12,8 @@ from cytodiag.arrays import Bools
 from cytodiag.data.builtin import uci_positive
 from cytodiag.data.choosing import FeatureChooser
 from cytodiag.data.dataset import Dataset, Encoded, Schema, part_names
-from cytodiag.data.features import FeatureReader, named_columns, pool_rare
+from cytodiag.data.endpoints import number_forms
+from cytodiag.data.features import FeatureReader, named_columns, pool_rare, stack
 from cytodiag.data.identifiers import Names, find_identifiers, is_serial
 from cytodiag.data.kinds import Kind, kind_of
 from cytodiag.data.missing import declare_missing
@@ -36,6 +37,7 @@ _LISTS = ("ignore", "keep", "categorical", "numeric", "reference")
 def load_dataset(data: Any, y: Any = None, options: DataOptions = DEFAULTS) -> Dataset:
     """`data` is a built-in name, a path, a DataFrame, or an array or DataFrame beside `y`."""
     table, options = open_labelled(data, y, options)
+    table = number_forms(table)
     table.check_names()
     notes = Notes.of(table.notes)
     target = (table.column(options.target) if options.target else find_target(table, notes)).name
