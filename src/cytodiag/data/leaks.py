@@ -152,7 +152,10 @@ def _by_value(counts: Counts, ordered: bool, bar: float) -> Iterator[Pattern]:
 
 def _own_categories(counts: Counts, bar: float) -> Iterator[Pattern]:
     """Categories that only positive cases have. A real sign can be one, so it is never plain."""
-    own = (counts.ill >= 5) & (counts.well <= 0.02 * counts.ill + (counts.ill >= 20))
+    # Each must beat chance alone, or the top of a scale of many small steps would count.
+    surprise = counts.ill * counts.weight * math.log(sum(counts.totals) / counts.totals[0])
+    own = surprise > bar + math.log(len(counts.values))
+    own &= counts.well <= 0.02 * counts.ill + (counts.ill >= 20)
     ill, well = (np.bincount(own, rows, 2) for rows in (counts.ill, counts.well))
     if ill[1] >= counts.totals[0] / 4:
         choices = _log_choose(len(own), own.sum())

@@ -116,9 +116,10 @@ class PatientFinder:
             raise InputError(
                 f"By {column.name!r}, all rows are one patient. Check the --group options."
             )
-        unrepeated = not pattern and codes.max() == len(codes) - 1
-        if unrepeated and (found := self._by_first_rows(column) or self._by_stems(column)):
-            return found
+        if not pattern and (filled := self._by_first_rows(column)):
+            return filled
+        if not pattern and codes.max() == len(codes) - 1 and (stems := self._by_stems(column)):
+            return stems
         if pattern:
             self.notes.assume(f"The pattern finds {counted(codes.max() + 1, 'patient')}.")
         if blank := column.text.null_count:

@@ -26,8 +26,8 @@ _NAME = re.compile(
     r"|redcap data access group"
 )
 _LABEL = re.compile(rf"({_PLACE}) ?(\d+|[a-z])|.{{3,}} (hospital|infirmary|medical cent(er|re))")
-_VAGUE = re.compile(r"((.* )?(treatment|source|assessment) )?sites?( name)?")
-_PLACE_LIKE = re.compile(rf"\d+|[a-z]|.*\b({_PLACE}|university|infirmary|st)(\b|\d).*")
+_VAGUE = re.compile(r"((.* )?(treatment|assessment) |source )?sites?( name)?")
+_PLACE_LIKE = re.compile(rf"\d+|[a-k]|.*\b({_PLACE}|university|infirmary|st)(\b|\d).*")
 _IN_THE_BODY = re.compile(
     r"\b(left|right|upper|lower|proximal|distal|head|neck|trunk|limbs?|arm|leg|extremit\w+|lungs?"
     r"|liver|colon|rect\w+|breast|skin|bone|brain|stomach|oral|tongue|\w*arynx|pelvi\w+|abdom\w+"
