@@ -2,14 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cytodiag.arrays import Floats
+from cytodiag.arrays import Bools, Floats
 from cytodiag.data.notes import Notes
 from cytodiag.phrases import counted, listing
 from cytodiag.tables.cells import numeral, words
@@ -19,15 +21,19 @@ from cytodiag.tables.table import MOST_CLASSES, Column, Table
 # "None", "other" and "ND" are absent on purpose: each can be a finding.
 _UNKNOWN = (
     r"(?i)^[\[(<'_ -]*(-?\d+ ?[:=.,_)-] ?)?"
-    r"(unk(nown?|n)?|missing( data| values?)?|pending|nask|asku"
+    r"(unk(nown?|n)?|missing( data| values?)?|pending|nask|asku|navu|blank\(s\)"
     r"|n[/.][kr]|refus(ed|al)|declined|no[ _](answer|data|info(rmation)?|response|results?)"
     r"|not[ _-]?(avail(able)?|applicable|known|done|recorded|assess(ed|able)|asked|evalua(ted|ble)"
     r"|reported|measured|tested|stated|performed|collected|documented|ascertained|answered|sure)"
     r"|(do ?n.?t|do not|does ?n.?t) know|unavailable|inapplicable|prefer not to (say|answer)"
     r"|cannot be (assessed|determined)|unbekannt|keine angabe|inconnue?|desconocid[oa]|onbekend"
-    r"|y?[cp]?[tnm]x|(stage|grade) x)( ?(/|,|;| or ).*| [a-z]+ status)?[\])>_ .-]*$"
+    r"|y?[cp][tnm]x|(stage|grade) x)( ?(/|,|;| or ).*| [a-z]+ status)?[\])>_ .-]*$"
     r"|^\[[a-z ]+\]$"  # TCGA brackets every reason for a missing value
+    r"|^\.[a-z_]$"  # and SAS and Stata give each a letter
 )
+_UNSTAGED = r"(?i)^[tnm]x( ?[(:,;-].*)?$"  # TX is also Texas, and a transplant
+_STAGED = r"(?i)^y?[cp]?([tnm] ?(\d|is|a\b)|[0-4][a-d]?$)"
+_NO_READING = r"(?i)^(ni|np|nav|msk|inv)$"  # HL7's reasons, which only numbers make plain
 _NINES = [sign * (10**digits - 1) for sign in (1, -1) for digits in range(1, 10)]
 _CUSTOMARY = np.unique(
     [
@@ -39,8 +45,19 @@ _CUSTOMARY = np.unique(
     ]
 )
 _AMOUNT = re.compile(r"\b(dos(e|age)|gy|pack|cig\w*|smok\w*|drinks|duration|cost|charges?)\b")
+_MAY_BE_NONE = re.compile(
+    r"\b(pct|percent\w*|minutes|hours|days|time|score|load|count|volume|stenosis)\b"
+)
+_NEVER_NONE = re.compile(
+    r"\b(chol\w*|gluc\w*|bmi|insulin|skin\w*|triceps|pressure|[sd]?bp|weight|height)\b"
+)
 _OLDEST = 125
 _CODE = re.compile(r"[<>\u2264\u2265]=? ?\d+,\d+|[^,]+")  # the comma of <0,1 is decimal
+
+
+class _Suspects(NamedTuple):
+    which: Bools  # of a column's distinct values
+    plain: bool  # or else the user is asked
 
 
 def declare_missing(table: Table, entries: Sequence[str], target: str | None = None) -> Table:
@@ -74,7 +91,11 @@ def _parse(table: Table, entry: str) -> Iterator[tuple[str | None, str]]:
             entry = entry[code.end() :]
 
 
-def means_unknown(label: str) -> bool:
+def means_unknown(label: str, beside: Collection[str] = ()) -> bool:
+    """`beside` has the column's labels."""
+    if re.match(_UNSTAGED, label):
+        others = [s for s in beside if not re.match(_UNSTAGED, s) and not re.match(_UNKNOWN, s)]
+        return 2 * sum(bool(re.match(_STAGED, other)) for other in others) >= len(others)
     return bool(re.match(_UNKNOWN, label))
 
 
@@ -85,14 +106,21 @@ def without_unknowns(column: Column) -> Column:
     if column.cells.type != pa.string() or not column.numbers.stray.any():
         return column
     spellings = pc.unique(column.text)
-    unknown = spellings.filter(pc.match_substring_regex(spellings, _UNKNOWN))
+    patterns = [_UNKNOWN]
+    staged = pc.any(pc.match_substring_regex(spellings, _UNSTAGED)).as_py()
+    if staged and means_unknown("TX", pc.drop_null(spellings).to_pylist()):
+        patterns.append(_UNSTAGED)
+    values, stray = column.numbers
+    if np.count_nonzero(~np.isnan(values)) > stray.sum():
+        patterns.append(_NO_READING)
+    unknown = spellings.filter(pc.match_substring_regex(spellings, "|".join(patterns)))
     return column.blanking(np.asarray(pc.is_in(column.text, unknown)))
 
 
 def _labelled_unknown(column: Column, code: str) -> bool:
     """In any language, a labelled value apart from a measurement's own is no measurement."""
     label, values = column.labels[code], column.numbers.values
-    if means_unknown(label):
+    if means_unknown(label, column.labels.values()):
         return True
     if column.nominal or not numeral(code) or code in label:  # as in "90 or older"
         return False
@@ -111,7 +139,21 @@ def without_codes(column: Column, notes: Notes) -> Column:
     if len(distinct) < 3:
         return column
     coded = _customary_codes(distinct, counts)
-    coded[~coded] = _zero_spike(column.name, distinct[~coded], counts[~coded])
+    doubted = np.zeros_like(coded)
+    zeros = partial(_zero_spike, column.name)
+    for find in _past_a_scale, _nineties, _below_zero, zeros:
+        rest = np.flatnonzero(~coded & ~doubted)
+        if len(rest) > 2 and (found := find(distinct[rest], counts[rest])):
+            (coded if found.plain else doubted)[rest[found.which]] = True
+    if doubted.any():
+        codes = [f"{code:.10g}" for code in distinct[doubted]]
+        notes.doubt(
+            column.name,
+            f"{column.name!r} is {listing(codes)} in {counted(counts[doubted].sum(), 'row')}, "
+            "apart from its other values. That may stand for a missing value.",
+            Answer("count them as missing", {"missing": f"{column.name}={','.join(codes)}"}),
+            keep(column.name, "take them as real"),
+        )
     if coded.any():
         codes = [f"{code:.10g}" for code in distinct[coded]]
         rows = counted(counts[coded].sum(), "row")
@@ -120,7 +162,8 @@ def without_codes(column: Column, notes: Notes) -> Column:
             "(--keep)."
         )
         column = column.without(codes)
-    return _without_island(column, distinct[~coded], counts[~coded], notes)
+    own = ~coded & ~doubted
+    return _without_island(column, distinct[own], counts[own], notes)
 
 
 def _customary_codes(distinct: Floats, counts: Floats) -> Floats:
@@ -157,15 +200,66 @@ def _customary_codes(distinct: Floats, counts: Floats) -> Floats:
     return coded | relatives  # where 99 is a code, so are 77 and 88
 
 
-def _zero_spike(name: str, distinct: Floats, counts: Floats) -> Floats:
-    """Which values are zeros that stand apart from an otherwise positive measurement."""
+def _past_a_scale(distinct: Floats, counts: Floats) -> _Suspects | None:
+    """7 to 9 beside a short scale that ends at once. A score or a count thins out instead."""
+    codes = distinct >= 7
+    scale = distinct[~codes]
+    if not np.isin(distinct[codes], (7, 8, 9)).all() or len(scale) < 2 or scale[-1] > 5:
+        return None
+    whole = scale[0] in (0, 1) and np.all(np.diff(scale) == 1)
+    if not whole or counts[codes].sum() < 3 or counts[~codes][-1] < 10:
+        return None
+    return _Suspects(codes, plain=distinct[-1] == 9)
+
+
+def _nineties(distinct: Floats, counts: Floats) -> _Suspects | None:
+    """A registry's block of codes, such as 95 to 99 or 990 to 999, well above the measurement."""
+    top = 10 ** np.ceil(np.log10(max(distinct[-1], 11)))
+    codes = distinct >= top - 10
+    block, rest = distinct[codes], distinct[~codes]
+    if not top - 3 <= distinct[-1] < top or np.any(block % 1) or len(rest) < 6:
+        return None
+    gap = (block[0] - rest[-1]) / np.ptp(rest)
+    if gap < 0.5 or counts[codes].sum() < max(4, 2 * len(block)):
+        return None
+    several = np.count_nonzero(block > top - 5) > 1
+    return _Suspects(codes, plain=several and (gap > 2 or bool(np.any(rest % 1))))
+
+
+def _below_zero(distinct: Floats, counts: Floats) -> _Suspects | None:
+    """A few repeated codes such as -1 and -3, where a signed measurement would have -2 too."""
+    codes = distinct < 0
+    below, rest = distinct[codes], distinct[~codes]
+    if not 0 < len(below) < 5 or np.any(below % 1) or len(rest) < 6:
+        return None
+    step = np.median(np.diff(rest))
+    if counts[codes].sum() < max(3, 2 * len(below)):
+        return None
+    if rest[0] > max(1, step):
+        return _Suspects(codes, plain=True)
+    broken = below[0] < -len(below) and step <= 1 and counts[codes].min() > 2
+    return _Suspects(codes, plain=False) if broken else None
+
+
+def _zero_spike(name: str, distinct: Floats, counts: Floats) -> _Suspects | None:
+    """Zeros that stand apart from an otherwise positive measurement."""
     zeros, rows = counts[0] * (distinct[0] == 0), counts.sum()
     if not max(3, rows / 200) <= zeros <= min(0.6 * rows, rows - 20) or len(distinct) <= 11:
-        return np.zeros(len(distinct), bool)
+        return None
     least, mean = distinct[1], np.average(distinct[1:], weights=counts[1:])
     gap = 1 / 12 if zeros > rows / 10 else 1 / 5  # a taller spike needs a smaller gap
     apart = least >= gap * mean and least > 5 * np.median(np.diff(distinct[1:12]))
-    return (distinct == 0) & (apart and not _AMOUNT.search(words(name)))  # a dose can be none
+    if not apart or _AMOUNT.search(words(name)):  # a dose can be none
+        return None
+    if _NEVER_NONE.search(words(name)):
+        return _Suspects(distinct == 0, plain=True)
+    spread = np.sqrt(np.average((distinct[1:] - mean) ** 2, weights=counts[1:]))
+    # A wide or skewed amount reaches down to none. The fewer the zeros, the less width it takes.
+    if mean < (2 if zeros > rows / 10 else 3) * spread:
+        return None
+    # Many zeros are as likely the patients who had none of it.
+    plain = mean > 3 * spread and zeros <= rows / 5 and not _MAY_BE_NONE.search(words(name))
+    return _Suspects(distinct == 0, bool(plain))
 
 
 def _without_island(column: Column, distinct: Floats, counts: Floats, notes: Notes) -> Column:
