@@ -1,7 +1,7 @@
 """Which column is the outcome, and which of its values are positive. Only the plain is inferred."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,14 +26,22 @@ _LIKELY_NAME = re.compile(
 )
 _NO_OUTCOME = re.compile(
     r"-9|-?(9{1,4}[789]|7{2,4}|8{2,4})|ni|nav|nk|dk|tbd|ltfu|lost( to .*)?"
-    r"|un(determined|certain|clear)"
+    r"|un(determined|certain|clear)|tb[ac]|to be (confirmed|determined|decided)"
     r"|indeterminate|inconclusive|withdr(awn|ew).*|--+|\?+"
+)
+# These can name a class too, so they mean "no outcome" only beside two others.
+_NO_RESULT = re.compile(
+    r"n[./]?e|(sample |specimen )?(inadequate|insufficient|unsatisfactory|invalid)"
+    r"( (sample|specimen|material|tissue|for .*))?|qns|(non|un|in)[ -]?(diagnostic|evaluable)"
+    r"|unknown (if|whether) .*|(patient|pt) (declined|withdrew|lost).*|declined .*"
+    r"|(.* )?(refus(ed|al)|pending|await(ed|ing)|unknown$|not (done|performed|evalua\w+))( .*)?"
 )
 _ANSWERS = (  # positive, negative; beside these no third value is a "no"
     ("1", "0"), ("yes", "no"), ("y", "n"), ("pos", "neg"), ("positive", "negative"),
     ("present", "absent"), ("presence", "absence"), ("ja", "nein"), ("oui", "non"),
     ("s\xed", "no"), ("si", "no"),
 )  # fmt: skip
+_SAYS_YES = {word: word == yes for yes, no in _ANSWERS for word in (yes, no)}
 _PAIRS = (
     *_ANSWERS, ("1", "-1"), ("t", "f"), ("+", "-"), ("m", "b"), ("r", "n"), ("dead", "alive"),
     ("deceased", "alive"), ("deceased", "living"), ("died", "survived"), ("die", "live"),
@@ -110,6 +118,10 @@ def match_outcome(column: Column, schema: Schema, notes: Notes) -> Target:
     sides = dict.fromkeys(map(_meaning, (schema.negative, *schema.negative_values)), False)
     sides |= dict.fromkeys(map(_meaning, (schema.positive, *schema.positive_values)), True)
     by_label = all(_meaning(label) in sides for label in levels.labels)
+    said = answers([schema.positive, schema.negative])
+    if not by_label and {*said} == {*answers(levels.labels)} == {True, False}:
+        chosen = answers(levels.labels).index(said[0])  # as when the model knows 1 for Yes
+        return _outcome(column.name, levels, [chosen], notes)
     # Codes count only where labels are absent, or where the model knows nothing but codes.
     by_code = levels.codes and not by_label and len(sides) == len(levels.codes)
     found = [sides.get(_meaning(value)) for value in (levels.codes if by_code else levels.labels)]
@@ -134,7 +146,35 @@ def _meaning(label: str) -> str:
     return _INITIALS.get(key(label), key(label))
 
 
+def answers(labels: Sequence[str]) -> list[bool | None]:
+    """Which labels say yes, and which no. Beside a 2, a 1 may be either."""
+    keys = [key(label) for label in labels]
+    coded = any(numeral(own) and own not in ("0", "1") for own in keys)
+    return [None if coded and numeral(own) else _SAYS_YES.get(own) for own in keys]
+
+
+def _merged(levels: Levels) -> Levels:
+    """One class for Yes, Y and 1, or for M and Malignant, under its commonest spelling."""
+    said, counts = answers(levels.labels), _counts(levels)
+    senses = [
+        answer if answer is not None and (not answer) in said else _meaning(label)
+        for label, answer in zip(levels.labels, said, strict=True)
+    ]
+    commonest = {senses[at]: int(at) for at in np.argsort(counts, kind="stable")}
+    kept = sorted(commonest.values())
+    places = np.array([*(kept.index(commonest[sense]) for sense in senses), -1])
+    return Levels(
+        tuple(levels.labels[at] for at in kept),
+        places[levels.places],
+        levels.codes and tuple(levels.codes[at] for at in kept),
+    )
+
+
 def _classes(column: Column, named: Collection[str] = ()) -> Levels:
+    return _merged(_outcomes(column, named))
+
+
+def _outcomes(column: Column, named: Collection[str]) -> Levels:
     """The column's values, apart from those that are no outcome, unless they are `named`."""
     labels, _, codes = column.levels
     free = [
@@ -143,26 +183,58 @@ def _classes(column: Column, named: Collection[str] = ()) -> Levels:
         if _meaning(label) not in named and code not in named
     ]
     unknown = [
-        label for label in free if _is_unknown(label) or (label == "-" and "+" not in labels)
+        label
+        for label in free
+        if _is_unknown(label, labels) or (label == "-" and "+" not in labels)
     ]
+    rows = dict(zip(labels, _counts(column.levels), strict=True))
+    rows = {label: count for label, count in rows.items() if label not in unknown}
+    unknown += [label for label in (*_no_results(rows), *_stray_codes(rows)) if label in free]
     rest = [label for label in labels if label not in unknown]
-    unknown += [label for label in _beside_an_answer(rest, bool(named)) if label in free]
+    unknown += [label for label in _beside_an_answer(rest) if named and label in free]
     return column.without(unknown).levels if unknown else column.levels
 
 
-def _is_unknown(label: str) -> bool:
-    return means_unknown(label) or bool(_NO_OUTCOME.fullmatch(key(label)))
+def _is_unknown(label: str, beside: Collection[str] = ()) -> bool:
+    return means_unknown(label, beside) or bool(_NO_OUTCOME.fullmatch(key(label)))
 
 
-def _beside_an_answer(labels: Sequence[str], settled: bool) -> list[str]:
-    """What stands beside yes and no is neither, once the positive values are `settled`."""
+def _no_results(labels: Collection[str]) -> list[str]:
+    """Such as "inadequate", unless "adequate" is there to make it a class."""
     keys = {key(label): label for label in labels}
-    numbers = {own for own in keys if numeral(own)}
-    if "9" in numbers and numbers - {"7", "8", "9"} in ({"0", "1"}, {"1", "2"}):
-        return [keys[code] for code in numbers & {"7", "8", "9"}]
-    if not settled or len(numbers) > 2:
+    found = [
+        label
+        for own, label in keys.items()
+        if _NO_RESULT.fullmatch(own) and not (own[:2] in ("in", "un") and own[2:] in keys)
+    ]
+    return found if len(labels) - len(found) > 1 else []
+
+
+def _stray_codes(rows: Mapping[str, int]) -> list[str]:
+    """Numbers apart from the run of the classes' own, as 9 is from 1 to 3, or -3 from 0 and 1."""
+    numbers = {float(key(label)): label for label in rows if numeral(key(label))}
+    below = [n for n in numbers if n < 0]
+    above = [n for n in numbers if n in (7, 8, 9) and 9 in numbers]
+    own = numbers.keys() - {*below, *above}
+    if len(own) < 2:
         return []
-    pairs = [*_ANSWERS, *((own, f"{no} {own}") for own in keys for no in ("no", "not"))]
+    # A scale may run through 0, as from -2 to 2. A lone -1 is part of it if it is common.
+    signed = {*below} == {*range(-len(below), 0)} and 0 in own
+    if below == [-1]:
+        signed &= rows[numbers[-1]] > sum(rows.values()) / (2 * len(numbers))
+    apart = min(above, default=0) > max(own) + 1
+    return [numbers[n] for n in below * (not signed) + above * apart]
+
+
+def _beside_an_answer(labels: Sequence[str]) -> list[str]:
+    """What stands beside yes and no is neither."""
+    keys = {key(label): label for label in labels}
+    if sum(bool(numeral(own)) for own in keys) > 2:
+        return []
+    said = answers(labels)
+    if True in said and False in said:
+        return [label for label, answer in zip(labels, said, strict=True) if answer is None]
+    pairs = ((own, f"{no} {own}") for own in keys for no in ("no", "not"))
     pair = next((pair for pair in pairs if set(pair) <= keys.keys()), None)
     return [label for own, label in keys.items() if pair and own not in pair]
 
@@ -177,13 +249,18 @@ def _checked_classes(
         )
     stored = {_meaning(value) for value in (*column.levels.labels, *column.levels.codes)}
     named = split_names([*positive, *negative], lambda value: _meaning(value) in stored)
-    levels = _classes(column, set(map(_meaning, named)))
+    spelt = _outcomes(column, set(map(_meaning, named)))
+    levels = _merged(spelt)
     if len(levels.labels) < 2:
         held = f"only one class, {levels.labels[0]!r}" if levels.labels else "no values"
         raise InputError(f"The outcome {column.name!r} has {held}. Two classes are needed.")
-    if unknown := [label for label in column.levels.labels if label not in levels.labels]:
+    if unknown := [label for label in column.levels.labels if label not in spelt.labels]:
         shown, rare = _named_safely(column.levels, unknown)
         notes.assume(f"An outcome of {shown} counts as none.", rare)
+    for at, label in enumerate(spelt.labels):
+        if label not in levels.labels:
+            same = levels.labels[levels.places[np.argmax(spelt.places == at)]]
+            notes.assume(f"An outcome of {label!r} is the same as {same!r}.")
     return levels
 
 
@@ -202,6 +279,8 @@ def is_plain_pair(labels: Sequence[str]) -> bool:
 def _plain_positive(labels: Sequence[str]) -> int | None:
     if len(labels) != 2:
         return None
+    if {*(said := answers(labels))} == {True, False}:
+        return said.index(True)
     for place in (0, 1):
         ill, well = key(labels[place]), key(labels[1 - place])
         negated = re.fullmatch(rf"(no|non|not)[ _-]?{re.escape(ill)}", well)
@@ -224,6 +303,9 @@ def _named_classes(name: str, levels: Levels, entries: Sequence[str]) -> list[in
     places = {
         _meaning(v): i for values in (levels.codes, levels.labels) for i, v in enumerate(values)
     }
+    said = answers(levels.labels)
+    if True in said and False in said:  # any spelling names an answer, unless it is a code
+        places = {_meaning(word): said.index(yes) for word, yes in _SAYS_YES.items()} | places
     wanted = split_names(entries, lambda value: _meaning(value) in places)
     for value in wanted:
         if _meaning(value) not in places:
