@@ -32,6 +32,13 @@ _WHOLE = r"[+-]?(\d+|[1-9]\d{0,2}([., '])\d{3}(\2\d{3})*)"
 _LIMIT = re.compile(
     r"(?P<sign>[<>]=?|=[<>]|[\u2264\u2265\uff1c\uff1e]) ?(?P<limit>.*\d ?%?)|(?P<least>\d.*?) ?\+"
 )
+_WORDED_LIMITS = {
+    r"(?:less than|lower than|under|below) (.*)": "<",
+    r"(?:greater than|more than|higher than|over|above) (.*)": ">",
+    r"(.*) (?:and|or) (?:under|below|less|fewer|younger)": "<=",
+    r"(.*) (?:and|or) (?:over|above|more|greater|older)": ">=",
+}
+MAY_BE_LIMIT = r"(?i)^[^\pL\pN]|\+$|(than|under|below|over|above) |\d (and|or) "
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\xa0\u202f\u2009\u2019", "--   '")
 _NO_NUMBER = pa.array(["-", "--", "\u2013", "\u2014", "missing"])
 
@@ -73,6 +80,9 @@ def read_number(text: str, notation: Notation) -> float:
 
 def read_limit(text: str, notation: Notation) -> float:
     """A number on its side of a limit, or NaN: <5 is 4, >89 and 90+ are 90, and <0.1 is 0.05."""
+    for form, sign in _WORDED_LIMITS.items():
+        if worded := re.fullmatch(form, text, re.IGNORECASE):
+            text = sign + worded[1]
     if not (found := _LIMIT.fullmatch(text)):
         return np.nan
     limit = read_number(found["limit"] or found["least"], notation)

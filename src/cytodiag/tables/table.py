@@ -15,7 +15,7 @@ from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.errors import InputError, unknown
 from cytodiag.phrases import listing
 from cytodiag.tables.cells import NO_TEXT, Cells, clean, fold, key, natural_order, numeral, tidy
-from cytodiag.tables.numbers import NOTATIONS, Notation, parse_numbers, read_limit
+from cytodiag.tables.numbers import MAY_BE_LIMIT, NOTATIONS, Notation, parse_numbers, read_limit
 
 MOST_CLASSES = 50  # of a column that could be an outcome
 
@@ -92,7 +92,7 @@ class Column:
         values, stray = self.numbers
         if stray.any() and self.cells.type == pa.string():
             texts = self.text.filter(stray)
-            spellings = pc.unique(texts.filter(pc.match_substring_regex(texts, r"^[^\pL\pN]|\+$")))
+            spellings = pc.unique(texts.filter(pc.match_substring_regex(texts, MAY_BE_LIMIT)))
             limits = [read_limit(text, self.notation) for text in spellings.to_pylist()]
             values = values.copy()
             values[stray] = np.array([*limits, np.nan])[
