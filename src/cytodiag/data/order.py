@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cytodiag.arrays import Bools
 from cytodiag.data.bands import midpoints
 from cytodiag.tables.cells import key
 from cytodiag.tables.table import Column, Levels
@@ -27,10 +28,11 @@ _SCALES = [
         "strongly disagree, disagree, neutral, agree, strongly agree",
         "well, moderate(ly)?, poor(ly)?, undifferentiated|anaplastic",
         "underweight, normal( weight)?, overweight, obese|obesity",
-        r"neg(ative)?|0|nil, trace, 1\+|\+, 2\+|\+\+, 3\+|\+\+\+, 4\+|\+\+\+\+",
+        r"neg(ative)?|0|nil|-, trace|\+/?-|\xb1, 1\+|\+, 2\+|\+\+, 3\+|\+\+\+, 4\+|\+\+\+\+",
     )
 ]
 _SCALE_NOUN = re.compile(r" (risk|grade|differentiated)$")
+_MOST_STRAYS, _MOST_STEPS = 4, 30
 _ROMAN = ("0", "i", "ii", "iii", "iv", "v", "vi")
 _STAGE = re.compile(
     r"(?:y?[cp](?=[tnm]))?(?P<kind>[tnmgf]|(?:figo |ajcc )?stage|grade|class|level|nyha|asa|ecog|)"
@@ -55,6 +57,29 @@ def in_order(column: Column) -> tuple[Levels, tuple[float, ...]]:
     return rising, tuple(sorted(numbers))
 
 
+def stray_steps(column: Column) -> Bools:
+    """The few cells, such as II/III, without which the others are steps of one scale."""
+    labels, places, _ = column.levels
+    counts = np.bincount(places[places >= 0], minlength=len(labels))
+    rare = np.flatnonzero(counts <= _MOST_STRAYS).tolist() if len(labels) <= _MOST_STEPS else []
+    for strays in *([at] for at in rare), rare:
+        few = counts[strays].sum() <= min(_MOST_STRAYS, counts.sum() / 20)
+        if few and _steps([label for at, label in enumerate(labels) if at not in strays], ()):
+            return np.isin(places, strays)
+    return np.zeros(len(places), bool)
+
+
+def stage_parts(label: str) -> tuple[str, str] | None:
+    """The noun and the step of a label such as "Stage IIb". The noun may be empty."""
+    if not (found := _STAGE.fullmatch(_spelling(label))):
+        return None
+    return found[0][: found.end("kind")], found["step"] + found["part"]
+
+
+def _spelling(label: str) -> str:
+    return re.sub(r"(?<=\w)[ _-]+", " ", key(label).lower())  # a key keeps II, as a genotype
+
+
 def _steps(labels: Sequence[str], declared: Sequence[str]) -> tuple[float, ...]:
     if len(labels) < 3:
         return ()
@@ -62,7 +87,8 @@ def _steps(labels: Sequence[str], declared: Sequence[str]) -> tuple[float, ...]:
         given = {key(label): place for place, label in enumerate(declared)}
         ranks: Sequence[object] = [given[key(label)] for label in labels]
     else:
-        spelt = [re.sub(r"[ _-]+", " ", key(label)) for label in labels]
+        # Registries say it twice, as in "Well differentiated; Grade I".
+        spelt = [_spelling(label.partition(";")[0]) for label in labels]
         ranks = _stage_ranks(spelt) or _word_ranks([_SCALE_NOUN.sub("", s) for s in spelt])
     if len(set(ranks)) < len(labels):
         return ()
