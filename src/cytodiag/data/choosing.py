@@ -8,7 +8,7 @@ import numpy as np
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Encoded
 from cytodiag.data.endpoints import find_endpoints
-from cytodiag.data.features import FeatureReader, pool_rare, stack
+from cytodiag.data.features import FeatureReader, pool_rare, singles_out, stack
 from cytodiag.data.leaks import filling_predicts, find_leaks
 from cytodiag.data.notes import Notes
 from cytodiag.errors import InputError
@@ -84,7 +84,8 @@ class FeatureChooser:
     def pool(self, patients: Ints) -> None:
         for name, encoded in list(self.features.items()):
             self.features[name] = pooled = pool_rare(encoded, patients, self.reader.notes)
-            if pooled is not encoded and len(pooled.feature.categories) < 2:
+            emptied = pooled is not encoded and len(pooled.feature.categories) < 2
+            if emptied or singles_out(pooled, patients):
                 self.drop(name, "too few patients share its values")
 
     def say_where_filling_predicts(self, y: Bools) -> None:

@@ -23,6 +23,8 @@ class Feature:
     midpoints: tuple[float, ...] = ()  # a band's middle or a step's place, if they have an order
     ceiling: float | None = None  # numbers above it are codes for a missing value
     percent: bool = False  # training had cells such as 35%, which are 35
+    ticked: bool = False  # a tick box: 1 where it is marked, and 0 where it is blank
+    unit: str = ""  # written after each number in training, as in 20 mm
 
 
 class Encoded(NamedTuple):

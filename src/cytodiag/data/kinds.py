@@ -1,9 +1,12 @@
 """What a column holds: numbers, categories, or something that cannot be a feature."""
 
 import re
+from collections import Counter
+from dataclasses import replace
 from enum import StrEnum
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from cytodiag.tables.cells import Cells, words
@@ -21,6 +24,11 @@ _TNM = r"(?i)^[ycpr]*T(\d|is|x|a)\w{0,3}[ ,/-]*[ycp]*N[\dx]"
 _ICD = r"^([A-Z]\d\d(\.\w{1,4}|\d)?|[89]\d{3}/\d)$"
 _ICD_NAME = re.compile(r"\b(icd|dx|diag)")
 _NEAR_NUMBER = r"^[<>\x{2264}\x{2265}~=$\x{20ac}\x{a3} ]*[-+]?[\d.,]*\d ?[^\d\s-]{0,8}$"
+_WITH_UNIT = (
+    r"^(?P<number>[<>\x{2264}\x{2265}= ]*-?[\d.,]*\d\+?) ?"
+    r"(?P<unit>[\pL\x{b0}][\pL\x{b2}]{0,7}(?:/[\pL\pN]{1,5}){0,2})$"
+)
+_NO_UNIT = re.compile(r"[a-fx]|st|nd|rd|th")  # as in 4a and 2nd
 
 
 class Kind(StrEnum):
@@ -51,6 +59,30 @@ def kind_of(column: Column) -> Kind:
 def share_matching(text: Cells, pattern: str) -> float:
     """The share of filled cells that match, judged from the first thousand."""
     return pc.mean(pc.match_substring_regex(pc.drop_null(text)[:1000], pattern)).as_py() or 0.0
+
+
+def unit_of(column: Column) -> str:
+    """The one unit that follows nearly all of a column's numbers, as in 20 mm, if there is one."""
+    if column.nominal or column.cells.type != pa.string() or not column.numbers.stray.any():
+        return ""
+    if column.distinct < 3 or share_matching(column.text, _WITH_UNIT) < 0.9:
+        return ""
+    found = pc.drop_null(pc.extract_regex(pc.drop_null(column.text)[:1000], _WITH_UNIT))
+    units = Counter(map(_singular, pc.struct_field(found, "unit").to_pylist()))
+    unit, count = units.most_common(1)[0]
+    return unit if count > 0.9 * len(found) and not _NO_UNIT.fullmatch(unit) else ""
+
+
+def without_unit(column: Column, unit: str) -> Column:
+    """A number in any other unit stays unreadable."""
+    if not unit or column.cells.type != pa.string():
+        return column
+    pattern = rf"(?i)([\d+]) ?{unit}{'s?' * (len(unit) > 1)}$"
+    return replace(column, cells=pc.replace_substring_regex(column.text, pattern, r"\1"))
+
+
+def _singular(unit: str) -> str:
+    return re.sub(r"(?<=..)s$", "", unit.lower())
 
 
 def holds_clinical_codes(column: Column) -> bool:
