@@ -1,6 +1,7 @@
 """New tables, read as a model's Schema says."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Number
 from typing import Any
@@ -10,11 +11,13 @@ import pandas as pd
 
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import OTHER, Cases, Dataset, Feature, Partition, Schema
-from cytodiag.data.features import named_columns
+from cytodiag.data.features import named_columns, read_ticks
 from cytodiag.data.identifiers import find_identifiers, named_as
+from cytodiag.data.kinds import without_unit
 from cytodiag.data.missing import declare_missing, means_unknown, without_unknowns
 from cytodiag.data.notes import Notes
-from cytodiag.data.outcome import match_outcome, read_outcome, target_question
+from cytodiag.data.order import stage_parts
+from cytodiag.data.outcome import answers, match_outcome, read_outcome, target_question
 from cytodiag.data.pairs import split_pairs
 from cytodiag.data.partitions import read_subgroups
 from cytodiag.data.patients import PatientFinder
@@ -41,7 +44,7 @@ def load_cases(
     if ranges:
         named = named_columns(table, options.keep)
         kept = [name for name in schema.names if named and table.column(name).name in named]
-        check_scales(table.name, x, schema, ranges, kept)
+        check_scales(table.name, x, unseen | unreadable, schema, ranges, kept)
     return Cases(x, unseen, unreadable, _identifiers(table, schema), table.notes)
 
 
@@ -151,7 +154,12 @@ def _read_features(
         if feature.categories:
             x[:, at], unseen[:, at] = _categories(column, feature)
             continue
-        x[:, at], unreadable[:, at] = _numbers(without_unknowns(column))
+        if feature.ticked:
+            x[:, at], unreadable[:, at] = read_ticks(column)
+            continue
+        binary = ranges is not None and (ranges.low[at], ranges.high[at]) == (0, 1)
+        column = without_unit(column, feature.unit)
+        x[:, at], unreadable[:, at] = _numbers(without_unknowns(column), binary)
         if ranges and (marked := column.percent & ~np.isnan(x[:, at])).any():
             x[marked, at] *= percent_factor(feature, x[marked, at], ranges.low[at], ranges.high[at])
     return x, unseen, unreadable
@@ -174,11 +182,13 @@ def _columns(table: Table, schema: Schema) -> list[Column]:
     return [column for column in found if column]
 
 
-def _numbers(column: Column) -> tuple[Floats, Bools]:
+def _numbers(column: Column, binary: bool) -> tuple[Floats, Bools]:
     values, stray = column.measured
     if stray.any():  # True and False may stand for a feature's 1 and 0
         labels, index, _ = replace(column, cells=column.cells.filter(stray)).levels
         truths = [{"true": 1.0, "false": 0.0}.get(label.lower(), np.nan) for label in labels]
+        if binary:  # and so may Yes and No, where it has no other values
+            truths = [np.nan if said is None else float(said) for said in answers(labels)]
         values = values.copy()
         values[stray] = np.array([*truths, np.nan])[index]
     return values, stray & np.isnan(values)
@@ -191,13 +201,37 @@ def _categories(column: Column, feature: Feature) -> tuple[Floats, Bools]:
     known |= {key(label): place for place, label in enumerate(feature.categories)}
     if not feature.codes:
         known = {key(labels[i]): known[c] for i, c in enumerate(codes) if c in known} | known
+    respelt = _respelt(labels, feature.categories)
+    if all(known.get(label, place) == place for label, place in respelt.items()):
+        known |= respelt  # but not where the model's own code for No is 1
+    beside = (*labels, *feature.categories)
     unseen = np.array(
-        [key(label) not in known and not means_unknown(label) for label in labels] + [False]
+        [key(label) not in known and not means_unknown(label, beside) for label in labels] + [False]
     )
     places = np.array([*(known.get(key(label), np.nan) for label in labels), np.nan], float)
     if OTHER in feature.categories:
         places[unseen] = known[OTHER]
     return places[index], unseen[index]
+
+
+def _respelt(labels: Sequence[str], categories: Sequence[str]) -> dict[str, int]:
+    """The places of labels that plainly spell a category: Y or 1 for Yes, Stage II for II."""
+    places = {}
+    said = answers(categories)
+    if said.count(True) == said.count(False) == 1:
+        given = zip(labels, answers(labels), strict=True)
+        places = {key(label): said.index(yes) for label, yes in given if yes is not None}
+    stages = [stage_parts(category) for category in categories]
+    for label in labels if any(stages) else ():
+        noun, step = stage_parts(label) or ("", "")
+        same = [
+            at
+            for at, own in enumerate(stages)
+            if own and own[1] == step and (own[0] == noun or not (own[0] and noun))
+        ]
+        if len(same) == 1:
+            places[key(label)] = same[0]
+    return places
 
 
 def _identifiers(table: Table, schema: Schema) -> pd.DataFrame:
