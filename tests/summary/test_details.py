@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from pytest import approx
 from sklearn.metrics import roc_auc_score
 
@@ -28,8 +29,22 @@ def test_nothing_is_shown_of_a_handful_of_patients(records):
         replace(dataset, schema=replace(dataset.schema, features=features))
     )
     assert sparse["rows"] == []
-    assert [row["category"] for row in town["rows"]] == ["City", "(other categories)"]
-    assert town["rows"][1]["positive"] is None
+    assert town["rows"] == []  # the city's count would give the hamlet's
+
+
+@pytest.mark.parametrize(
+    ("ill", "well", "shown"),
+    [(1, 0, []), (2, 40, [("1", None, 40)]), (-1, 40, [("0", None, -40)]),
+     (20, 40, [("1", 20, 40)])],
+)  # fmt: skip
+def test_no_small_count_can_be_worked_out(records, ill, well, shown):
+    dataset = records.dataset()
+    dataset.x[:, 0] = 0
+    dataset.x[np.flatnonzero(dataset.y)[:ill], 0] = 1
+    dataset.x[np.flatnonzero(~dataset.y)[:well], 0] = 1
+    rows = characteristics(dataset)[0]["rows"]
+    found = [(row["category"], (row["positive"] or [None])[0], row["negative"][0]) for row in rows]
+    assert found == [(value, cell, rest % (~dataset.y).sum()) for value, cell, rest in shown]
 
 
 def test_curves_are_thinned_but_keep_their_area(records):

@@ -47,7 +47,7 @@ def _describe(feature: Feature, column: Floats, dataset: Dataset) -> Characteris
     if feature.categories:
         rows = _categories(feature.categories, values.astype(int), y, patients)
     elif np.all((values == 0) | (values == 1)):
-        rows = [_counts("1", values == 1, y)]
+        rows = _rows({"0": values == 0, "1": values == 1}, y, patients)[-1:]
     else:
         rows = [_quartiles(values, y)]
     differences = [row["difference"] for row in rows if row["difference"] is not None]
@@ -69,9 +69,19 @@ def _quartiles(values: Floats, y: Bools) -> Described:
 def _categories(labels: tuple[str, ...], codes: Ints, y: Bools, patients: Ints) -> list[Described]:
     commonest = np.argsort(-np.bincount(codes), kind="stable")[:MOST_CATEGORIES]
     shown = [code for code in sorted(commonest) if patient_count(patients[codes == code]) >= FEWEST]
-    rows = [_counts(labels[code], codes == code, y) for code in shown]
-    rest = np.isin(codes, shown, invert=True)
-    return [*rows, _counts(RARE, rest, y)] if rest.any() else rows
+    marks = {labels[code]: codes == code for code in shown}
+    return _rows(marks | {RARE: np.isin(codes, shown, invert=True)}, y, patients)
+
+
+def _rows(marks: dict[str, Bools], y: Bools, patients: Ints) -> list[Summary]:
+    """Counts of the categories, without those from which a small one could be worked out."""
+    marks = {label: own for label, own in marks.items() if patient_count(patients[own]) >= FEWEST}
+    for side in y, ~y, y:  # a row that goes for one class can leave a small rest in the other
+        counts = {label: int(own[side].sum()) for label, own in marks.items()}
+        shown = {label: count for label, count in counts.items() if count >= SMALLEST_CELL}
+        if shown and 0 < side.sum() - sum(shown.values()) < SMALLEST_CELL:
+            del marks[min(shown, key=shown.__getitem__)]
+    return [_counts(label, own, y) for label, own in marks.items()]
 
 
 def _counts(category: str, marked: Bools, y: Bools) -> Described:
