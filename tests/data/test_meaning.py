@@ -15,6 +15,7 @@ from cytodiag.data.loading import load_dataset
 from cytodiag.model.profile import rounded_outward
 from cytodiag.options import DataOptions
 from cytodiag.tables.numbers import NOTATIONS, read_limit
+from cytodiag.tables.question import Doubts
 
 N = np.arange(120)
 
@@ -29,7 +30,8 @@ def load(table, **options):
 @pytest.mark.parametrize(
     ("cell", "value"),
     [("<5", 4), ("< 5.0", 4), ("<0,1", 0.05), ("<1", 0.5), ("<-2", -3), ("> 89", 90), (">0.5", 0.6),
-     ("90+", 90), (">=60", 60), ("\u22643", 3), ("<5%", 4), (">1 000", 1001), ("<LOD", np.nan)],
+     ("90+", 90), (">=60", 60), ("\u22643", 3), ("<5%", 4), (">1 000", 1001), ("<LOD", np.nan),
+     ("less than 5", 4), ("Greater than 60", 61), ("80 and over", 80), ("under way", np.nan)],
 )  # fmt: skip
 def test_limits(cell, value):
     assert_array_equal(read_limit(cell, NOTATIONS[None]), value)
@@ -48,6 +50,9 @@ def test_two_bands_are_no_limits(frame):
         "0,I,IIA,IIB,III,IV",
         "Stage I,Stage II,Stage IV",
         "G1,G2,G3",
+        "I,II,III,IVB",
+        "-,+/-,+,++",
+        "Well differentiated; Grade I,Moderately differentiated; Grade II,Anaplastic; Grade IV",
         "Low,Intermediate,High",
         "none,mild,moderate,severe",
         "Well differentiated,Moderately differentiated,Poorly differentiated",
@@ -87,7 +92,7 @@ def test_a_blood_pressure_gives_two_numbers(frame):
     )
 
 
-@pytest.mark.parametrize("word", ["Unknown", "[Not Evaluated]", "Don't know", "9 = refused", "TX"])
+@pytest.mark.parametrize("word", ["Unknown", "[Not Evaluated]", "Don't know", "9 = refused", "pTX"])
 def test_words_for_unknown_are_missing_unless_declared_categories(frame, word):
     frame.loc[:9, "smoker"] = word
     assert np.isnan(load(frame).x[:, 2]).sum() == 10
@@ -189,3 +194,158 @@ def test_results_keep_a_frames_index(model, frame):
 def test_no_option_is_accepted_and_ignored(model, frame, call, options):
     with pytest.raises(InputError, match=f"--{next(iter(options)).replace('_', '-')} "):
         call(model, frame, **options)
+
+
+@pytest.mark.parametrize(
+    ("labels", "positive"),
+    [("Yes,No,Y,N", "Yes,Y"), ("Yes,No,Y,N", None), ("1,0,yes,no", "1"), ("M,B,Malignant,B", "M")],
+)
+def test_spellings_of_one_answer_are_one_class(frame, labels, positive):
+    table = frame.assign(diagnosis=np.resize(labels.split(","), 120))
+    assert_array_equal(load(table, positive=positive).y, N % 2 == 0)
+
+
+def test_validate_reads_any_spelling_of_an_answer(frame):
+    ill = frame["diagnosis"] == "M"
+    table = frame.assign(diagnosis=np.where(ill, "Yes", "No"))
+    model = cytodiag.train(table, model="logistic", folds=2)
+    for spelt in np.where(ill, "Y", "N"), ill * 1:
+        mixed = table.assign(diagnosis=np.where(N < 90, spelt.astype(str), table["diagnosis"]))
+        data = cytodiag.validate(model, mixed).summary["data"]
+        assert (data["rows"], data["positives"]) == (120, 48)
+
+
+@pytest.mark.parametrize(
+    ("labels", "rows"),
+    [
+        ("1,0,-1,-3", 60),
+        ("3,1,2,9", 90),
+        ("CR,SD,PD,NE", 90),
+        ("cancer,benign,Inadequate,Patient refused biopsy", 60),
+        ("relapse,remission,tbc", 80),
+        ("N1,N0,NX", 80),
+        ("1,0,-1", 120),
+        ("deficient,insufficient,sufficient", 120),
+        ("lung,colon,cancer of unknown primary", 120),
+        ("dead,dialysis,Tx", 120),
+    ],
+)
+def test_an_unknown_outcome_is_left_out_and_a_third_class_is_not(frame, labels, rows):
+    labels = labels.split(",")
+    dataset = load(frame.assign(diagnosis=np.resize(labels, 120)), positive=labels[0])
+    assert (len(dataset.y), dataset.y.sum()) == (rows, 120 / len(labels))
+
+
+@pytest.fixture
+def coded(frame, rng):
+    return frame.assign(
+        hb=rng.normal(13, 1.8, 120).clip(8.2, 18).round(1),
+        flag=N % 2,
+        stage=np.resize(["I", "II", "III"], 120),
+        treated=np.where(N % 5 < 2, "Yes", "No"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("hb", lambda hb: hb * 0.6206),
+        ("hb", lambda hb: "low"),
+        ("flag", lambda flag: flag + 1),
+        ("stage", lambda stage: stage.str.len()),
+        ("treated", lambda treated: (treated == "Yes") + 1),
+    ],
+)
+def test_a_column_in_another_coding_stops_predict(coded, name, change):
+    model = cytodiag.train(coded, model="logistic", folds=2)
+    cases = coded.assign(**{name: change(coded[name])})
+    with pytest.raises(Doubts, match=f"--keep {name}$"):
+        model.predict(cases)
+    assert len(model.predict(cases, keep=name)) == 120
+    assert len(model.predict(cases[:4])) == 4
+
+
+def test_plain_spellings_are_mapped_and_sicker_patients_scored(coded):
+    model = cytodiag.train(coded, model="logistic", folds=2)
+    cases = coded.assign(
+        flag=coded["flag"].map({0: "No", 1: "Yes"}),
+        stage="Stage " + coded["stage"],
+        treated=coded["treated"].str[0],
+    )
+    assert_array_equal(model.predict(cases)["p_M"], model.predict(coded)["p_M"])
+    assert len(model.predict(coded.assign(hb=coded["hb"] - 3.5, flag=1, stage="III"))) == 120
+
+
+@pytest.mark.parametrize("mark", ["x", "Yes", 1])
+def test_a_blank_tick_box_is_a_no(frame, mark):
+    dataset = load(frame.assign(k=[mark, None, None] * 40))
+    assert_array_equal(dataset.x[:, -1], N % 3 == 0)
+    new = load_cases(frame[:5].assign(k=["", "X", "no", "unknown", "maybe"]), dataset.schema)
+    assert_array_equal(new.x[:, -1], [0, 1, 0, np.nan, np.nan])
+    assert new.unreadable[:, -1].tolist() == [False] * 4 + [True]
+    leak = frame.assign(k=frame["diagnosis"].map({"M": mark}))
+    assert "gives the outcome away" in load(leak).ignored["k"]
+
+
+def test_zeros_of_a_skewed_amount_are_real(frame, rng):
+    values = np.where(N % 3, np.exp(rng.normal(5, 0.7, 120)).round() + 20, 0)
+    assert_array_equal(load(frame.assign(k=values)).x[:, -1], values)
+
+
+@pytest.mark.parametrize(
+    ("values", "codes"),
+    [(N % 50 + 60, [0] * 30), (N % 9, [-1, -3] * 4), (N % 50, [98, 99] * 4), (N % 4, [8] * 4)],
+)
+def test_what_may_be_a_code_is_asked_about(frame, values, codes):
+    table = frame.assign(k=[*codes, *values[len(codes) :]])
+    with pytest.raises(Doubts) as asked:
+        load(table)
+    missing, real = asked.value.doubts[0].answers
+    assert np.isnan(load(table, **missing.options).x).sum() == len(codes)
+    assert_array_equal(load(table, **real.options).x[:, -1], table["k"])
+
+
+@pytest.mark.parametrize(
+    ("values", "codes"),
+    [
+        (N % 4, [7, 9] * 2),
+        (N % 20, [95, 97, 98, 99] * 3),
+        (N % 7 + 4, [-1, -3] * 3),
+        (N / 4 + 8, [-1, -3, -10] * 3),
+        (N / 4 + 8, ["Blank(s)", ".A", "NAVU", "NP"]),
+        (np.resize(["T1", "T2", "T3"], 120), ["TX"] * 6),
+        (np.resize(["I", "II", "III"], 120), ["II/III"]),
+    ],
+)
+def test_codes_beside_a_scale_are_missing(frame, values, codes):
+    dataset = load(frame.assign(k=[*codes, *values[len(codes) :]]))
+    assert_array_equal(np.isnan(dataset.x[:, -1]), len(codes) > N)
+    assert len(dataset.schema.features[-1].midpoints) == len(dataset.schema.features[-1].categories)
+
+
+def test_texas_is_a_state(frame):
+    table = frame.assign(k=np.resize(["CA", "NY", "TX"], 120))
+    assert load(table).schema.features[-1].categories == ("CA", "NY", "TX")
+
+
+@pytest.mark.parametrize(
+    "values", [[0] * 119 + [417.3], [None] * 117 + [1.5, 2.5, 7], ["Yes"] + ["No"] * 119]
+)
+def test_a_column_that_singles_a_patient_out_is_left_out(frame, values):
+    assert load(frame.assign(k=values)).ignored == {"k": "too few patients share its values"}
+
+
+@pytest.mark.parametrize(
+    ("labels", "lone", "numbers"),
+    [(("I", "III", "IV"), "IIB", (1, 2, 3)), (("50-60", "60-70"), "100-104", (55, 65))],
+)
+def test_a_step_that_one_patient_has_is_not_stored(frame, labels, lone, numbers):
+    feature = load(frame.assign(k=[lone, *np.resize(labels, 119)])).schema.features[-1]
+    assert (feature.categories, feature.midpoints) == (labels, numbers)
+
+
+def test_numbers_in_one_unit_are_numbers(frame):
+    dataset = load(frame.assign(k=["90+ years", "1 year", *(f"{n % 60} years" for n in N[2:])]))
+    assert_array_equal(dataset.x[:, -1], [90, 1, *N[2:] % 60])
+    new = load_cases(frame[:3].assign(k=["7 years", "7", "7 months"]), dataset.schema)
+    assert_array_equal(new.x[:, -1], [7, 7, np.nan])
