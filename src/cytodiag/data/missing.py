@@ -223,7 +223,7 @@ def _nineties(distinct: Floats, counts: Floats) -> _Suspects | None:
     if gap < 0.5 or counts[codes].sum() < max(4, 2 * len(block)):
         return None
     several = np.count_nonzero(block > top - 5) > 1
-    return _Suspects(codes, plain=several and (gap > 2 or bool(np.any(rest % 1))))
+    return _Suspects(codes, plain=bool(several and (gap > 2 or np.any(rest % 1))))
 
 
 def _below_zero(distinct: Floats, counts: Floats) -> _Suspects | None:
