@@ -6,7 +6,7 @@ import pytest
 from scipy.special import expit, logit
 
 from cytodiag.data.dataset import Dataset, Feature, Schema
-from cytodiag.data.truth import Outcome
+from cytodiag.data.outcome import Outcome
 from cytodiag.fitting.folds import Fold
 from cytodiag.model.classifier import Classifier
 from cytodiag.model.model import Model

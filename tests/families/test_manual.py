@@ -9,8 +9,8 @@ import pytest
 
 from cytodiag.families import FAMILIES
 from cytodiag.families.settings import PREPARATION
-from cytodiag.study.lineup import make_lineup
 from cytodiag.options import ModelOptions
+from cytodiag.study.lineup import make_lineup
 
 PAGE = (Path(__file__).parents[2] / "docs" / "classifiers.md").read_text("utf-8")
 SECTIONS = dict(section.split("\n", 1) for section in PAGE.split("\n## "))
@@ -31,7 +31,9 @@ def test_the_common_settings_are_listed():
 
 
 def test_the_example_config_is_valid():
-    searches = make_lineup(ModelOptions(models="svm,mlp", config=listed_grids("Your own grids"))).searches
+    searches = make_lineup(
+        ModelOptions(models="svm,mlp", config=listed_grids("Your own grids"))
+    ).searches
     assert len(searches["svm"].candidates) == 5
     assert {candidate["hidden"] for candidate in searches["mlp"].candidates} == {10, (16, 8)}
 

@@ -2,7 +2,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 
-from cytodiag.data.truth import Binary
+from cytodiag.data.outcome import Binary
 from cytodiag.fitting.calibration import calibrate, soft_clip
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from cytodiag.data.truth import Binary
+from cytodiag.data.outcome import Binary
 from cytodiag.model.blend import blend
 
 

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 from scipy.special import expit, ndtr
 
-from cytodiag.data.truth import Binary
+from cytodiag.data.outcome import Binary
 from cytodiag.stats import contrasts
 from cytodiag.stats.calibration import calibration
 from cytodiag.stats.intervals import wilson

@@ -7,7 +7,7 @@ from scipy import stats
 from scipy.special import expit, logit
 from sklearn import metrics as sklearn
 
-from cytodiag.data.truth import Binary
+from cytodiag.data.outcome import Binary
 from cytodiag.stats import contrasts, intervals, ranking, sample_size, usefulness
 from cytodiag.stats.calibration import calibration
 from cytodiag.stats.intervals import Z

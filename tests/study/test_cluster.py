@@ -7,8 +7,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 import cytodiag
-from cytodiag.study.workers import workers as pool_of
 from cytodiag.options import Resources
+from cytodiag.study.workers import workers as pool_of
 
 # Dask leaves sockets for the garbage collector to close.
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")

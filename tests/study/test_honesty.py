@@ -9,7 +9,7 @@ import pytest
 
 import cytodiag
 from cytodiag.data.loading import load_dataset
-from cytodiag.data.truth import Outcome
+from cytodiag.data.outcome import Outcome
 from cytodiag.families import FAMILIES
 from cytodiag.fitting.search import search_of
 from cytodiag.options import Design

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, precision_score, recall_score, roc_auc_score
 
 from cytodiag.data.loading import load_dataset
-from cytodiag.data.truth import Binary, Outcome
+from cytodiag.data.outcome import Binary, Outcome
 from cytodiag.fitting.calibration import calibrate
 from cytodiag.model.blend import blend
 from cytodiag.model.threshold import neyman_pearson

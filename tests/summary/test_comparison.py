@@ -6,7 +6,7 @@ from pytest import approx
 from sklearn.metrics import roc_auc_score
 
 from cytodiag.data.dataset import Encoded, Feature, Partition
-from cytodiag.data.truth import Outcome
+from cytodiag.data.outcome import Outcome
 from cytodiag.study.record import Choice
 from cytodiag.summary.comparison import summarise
 

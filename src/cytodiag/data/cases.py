@@ -17,14 +17,14 @@ from cytodiag.data.kinds import without_unit
 from cytodiag.data.missing import declare_missing, means_unknown, without_unknowns
 from cytodiag.data.notes import Notes
 from cytodiag.data.order import stage_parts
-from cytodiag.data.outcome import answers, match_outcome, read_outcome, target_question
+from cytodiag.data.outcome import Outcome
 from cytodiag.data.pairs import split_pairs
 from cytodiag.data.partitions import read_subgroups
 from cytodiag.data.patients import PatientFinder
 from cytodiag.data.scales import Ranges, check_scales, percent_factor
 from cytodiag.data.sites import marks_sites
 from cytodiag.data.sources import open_labelled, open_table
-from cytodiag.data.truth import Outcome
+from cytodiag.data.target import answers, match_outcome, read_outcome, target_question
 from cytodiag.errors import InputError
 from cytodiag.options import DEFAULTS, DataOptions
 from cytodiag.phrases import listing

@@ -9,7 +9,7 @@ import pandas as pd
 
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.notes import Note
-from cytodiag.data.truth import Binary, Outcome
+from cytodiag.data.outcome import Binary, Outcome
 
 OTHER = "(other)"  # the category that rare ones are pooled in
 

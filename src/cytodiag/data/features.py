@@ -16,8 +16,8 @@ from cytodiag.data.kinds import Kind, kind_of, unit_of, without_unit
 from cytodiag.data.missing import without_codes, without_unknowns
 from cytodiag.data.notes import Notes
 from cytodiag.data.order import in_order, stray_steps
-from cytodiag.data.outcome import FEWEST_NAMED, answers, is_plain_pair
 from cytodiag.data.sites import marks_splits
+from cytodiag.data.target import FEWEST_NAMED, answers, is_plain_pair
 from cytodiag.errors import InputError
 from cytodiag.phrases import counted, listing
 from cytodiag.tables.cells import PADDING, key, split_names

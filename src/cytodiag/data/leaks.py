@@ -32,7 +32,7 @@ class Pattern(NamedTuple):
     odd: bool  # worth a question even where other columns predict nearly as well
 
 
-class Cut(NamedTuple):
+class BestCut(NamedTuple):
     errors: float
     start: int  # the values from here
     stop: int  # to before here
@@ -61,7 +61,7 @@ class Counts:
         return float(self.ill.sum()), float(self.well.sum())
 
     @cached_property
-    def cut(self) -> Cut:
+    def cut(self) -> BestCut:
         return _best_cut(self)
 
     @property
@@ -156,7 +156,9 @@ def _own_categories(counts: Counts, bar: float) -> Iterator[Pattern]:
     surprise = counts.ill * counts.weight * math.log(sum(counts.totals) / counts.totals[0])
     own = surprise > bar + math.log(len(counts.values))
     own &= counts.well <= 0.02 * counts.ill + (counts.ill >= 20)
-    ill, well = (np.bincount(own, rows, 2) for rows in (counts.ill, counts.well))
+    ill, well = (
+        np.array([rows[~own].sum(), rows[own].sum()]) for rows in (counts.ill, counts.well)
+    )
     if ill[1] >= counts.totals[0] / 4:
         choices = _log_choose(len(own), own.sum())
         for pattern in _one_sided(Counts(np.arange(2.0), ill, well, counts.weight), bar + choices):
@@ -224,7 +226,7 @@ def _one_sided(
             yield Pattern(reason, honest, crisp, odd)
 
 
-def _best_cut(counts: Counts) -> Cut:
+def _best_cut(counts: Counts) -> BestCut:
     """The range of values that best tells one class from the other. It may be open at an end."""
     cuts = []
     for inner, outer in (counts.ill, counts.well), (counts.well, counts.ill):
@@ -235,7 +237,7 @@ def _best_cut(counts: Counts) -> Cut:
         # A second cut must earn its place, or it would only tidy away a stray row.
         if gains[stop] - gains[start] - gains[whole] < max(3, 0.05 * total):
             start, stop = 0, whole
-        cuts.append(Cut(total - gains[stop] + gains[start], start, stop, inner, outer))
+        cuts.append(BestCut(total - gains[stop] + gains[start], start, stop, inner, outer))
     return min(cuts, key=lambda cut: cut.errors + 2.5 * (cut.start > 0))
 
 
@@ -262,7 +264,7 @@ def _separator(counts: Counts, bar: float) -> Iterator[Pattern]:
         yield Pattern("separates the classes almost perfectly", honest, crisp, odd=gapped)
 
 
-def _is_gapped(values: Floats, rows: Floats, cut: Cut) -> bool:
+def _is_gapped(values: Floats, rows: Floats, cut: BestCut) -> bool:
     """Whether more lies between the classes than the middle half of either spans."""
     ordered, split = np.repeat(values, rows.astype(int)), int(rows[: cut.stop].sum())
     below, above = ordered[:split], ordered[split:]

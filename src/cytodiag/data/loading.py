@@ -7,24 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from cytodiag.arrays import Ints
-from cytodiag.arrays import Bools
+from cytodiag.arrays import Bools, Ints
 from cytodiag.data.builtin import uci_positive
 from cytodiag.data.choosing import FeatureChooser
 from cytodiag.data.dataset import Dataset, Encoded, Schema, part_names
 from cytodiag.data.endpoints import number_forms
-from cytodiag.data.features import FeatureReader, named_columns, pool_rare, stack
+from cytodiag.data.features import FeatureReader, named_columns, pool_rare
 from cytodiag.data.identifiers import Names, find_identifiers, is_serial
 from cytodiag.data.kinds import Kind, kind_of
 from cytodiag.data.missing import declare_missing
 from cytodiag.data.notes import Notes
-from cytodiag.data.outcome import Target, find_target, read_outcome
+from cytodiag.data.outcome import Outcome
 from cytodiag.data.pairs import holds_pairs, split_pairs
 from cytodiag.data.partitions import read_sites, read_subgroups
 from cytodiag.data.patients import PatientFinder
 from cytodiag.data.sites import find_sites
 from cytodiag.data.sources import open_labelled
-from cytodiag.data.truth import Outcome
+from cytodiag.data.target import Target, find_target, read_outcome
 from cytodiag.errors import InputError
 from cytodiag.options import DEFAULTS, DataOptions
 from cytodiag.tables.cells import split_names

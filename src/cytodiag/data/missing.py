@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cytodiag.arrays import Bools, Floats
+from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.notes import Notes
 from cytodiag.phrases import counted, listing
 from cytodiag.tables.cells import numeral, words
@@ -166,7 +166,7 @@ def without_codes(column: Column, notes: Notes) -> Column:
     return _without_island(column, distinct[own], counts[own], notes)
 
 
-def _customary_codes(distinct: Floats, counts: Floats) -> Floats:
+def _customary_codes(distinct: Floats, counts: Ints) -> Bools:
     """Which values are codes such as -9, 777 or 999, and lie outside the others."""
     suspect = _CUSTOMARY.take(np.searchsorted(_CUSTOMARY, distinct), mode="clip") == distinct
     if not suspect.any():
@@ -200,7 +200,7 @@ def _customary_codes(distinct: Floats, counts: Floats) -> Floats:
     return coded | relatives  # where 99 is a code, so are 77 and 88
 
 
-def _past_a_scale(distinct: Floats, counts: Floats) -> _Suspects | None:
+def _past_a_scale(distinct: Floats, counts: Ints) -> _Suspects | None:
     """7 to 9 beside a short scale that ends at once. A score or a count thins out instead."""
     codes = distinct >= 7
     scale = distinct[~codes]
@@ -212,7 +212,7 @@ def _past_a_scale(distinct: Floats, counts: Floats) -> _Suspects | None:
     return _Suspects(codes, plain=distinct[-1] == 9)
 
 
-def _nineties(distinct: Floats, counts: Floats) -> _Suspects | None:
+def _nineties(distinct: Floats, counts: Ints) -> _Suspects | None:
     """A registry's block of codes, such as 95 to 99 or 990 to 999, well above the measurement."""
     top = 10 ** np.ceil(np.log10(max(distinct[-1], 11)))
     codes = distinct >= top - 10
@@ -226,7 +226,7 @@ def _nineties(distinct: Floats, counts: Floats) -> _Suspects | None:
     return _Suspects(codes, plain=bool(several and (gap > 2 or np.any(rest % 1))))
 
 
-def _below_zero(distinct: Floats, counts: Floats) -> _Suspects | None:
+def _below_zero(distinct: Floats, counts: Ints) -> _Suspects | None:
     """A few repeated codes such as -1 and -3, where a signed measurement would have -2 too."""
     codes = distinct < 0
     below, rest = distinct[codes], distinct[~codes]
@@ -241,7 +241,7 @@ def _below_zero(distinct: Floats, counts: Floats) -> _Suspects | None:
     return _Suspects(codes, plain=False) if broken else None
 
 
-def _zero_spike(name: str, distinct: Floats, counts: Floats) -> _Suspects | None:
+def _zero_spike(name: str, distinct: Floats, counts: Ints) -> _Suspects | None:
     """Zeros that stand apart from an otherwise positive measurement."""
     zeros, rows = counts[0] * (distinct[0] == 0), counts.sum()
     if not max(3, rows / 200) <= zeros <= min(0.6 * rows, rows - 20) or len(distinct) <= 11:
@@ -262,7 +262,7 @@ def _zero_spike(name: str, distinct: Floats, counts: Floats) -> _Suspects | None
     return _Suspects(distinct == 0, bool(plain))
 
 
-def _without_island(column: Column, distinct: Floats, counts: Floats, notes: Notes) -> Column:
+def _without_island(column: Column, distinct: Floats, counts: Ints, notes: Notes) -> Column:
     """A tight cluster far above the rest, such as masked ages of 300 or Stata's 2147483621."""
     edge = int(np.diff(distinct).argmax()) + 1 if len(distinct) > 2 else 0
     if edge < 2:

@@ -113,7 +113,8 @@ def _rescaled(values: Floats, low: float, typical: float, high: float) -> bool:
     """Sicker or healthier patients shift a column, but leave most of it within the range."""
     if len(np.unique(values)) < 3:
         return False
-    middle, outside = np.median(values), max((values < low).mean(), (values > high).mean())
+    middle = float(np.median(values))
+    outside = float(max((values < low).mean(), (values > high).mean()))
     if low < 0 or not typical:  # such a column has no ratio to go by
         return bool(outside > 0.8 and abs(middle - typical) > high - low)
     factor = max(middle / typical, typical / max(middle, 1e-300))

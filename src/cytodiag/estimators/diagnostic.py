@@ -12,8 +12,8 @@ from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Dataset, Schema
 from cytodiag.data.likeness import join_copies
 from cytodiag.data.notes import Notes
-from cytodiag.data.outcome import read_outcome
-from cytodiag.data.truth import Outcome
+from cytodiag.data.outcome import Outcome
+from cytodiag.data.target import read_outcome
 from cytodiag.errors import InputError, unknown
 from cytodiag.estimators.base import TwoClassEstimator, parameters, seed_from
 from cytodiag.fitting.folds import class_patients

@@ -23,7 +23,7 @@ def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
 
 def _grow(x: Floats, y: Ints, leaf: int) -> State:
     columns = x.T.copy()
-    counts = np.arange(len(y) + 1)
+    counts = np.arange(len(y) + 1.0)
     bits = counts * np.log2(np.maximum(counts, 1))  # n log n, of which every entropy is made
     everyone = np.argsort(columns)
     known = np.take_along_axis(columns, everyone, axis=1)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import logit
 
 from cytodiag.arrays import Floats
-from cytodiag.data.truth import Binary
+from cytodiag.data.outcome import Binary
 from cytodiag.numerics.compiled import exp, kernel
 from cytodiag.numerics.logistic import log_loss
 

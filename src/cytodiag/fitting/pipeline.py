@@ -50,20 +50,20 @@ def fit_pipelines(
     seed: int,
 ) -> Iterator[tuple[list[int], Pipeline]]:
     """Fit all candidates, in batches that share work. Yields each batch's places and its fit."""
-    y = y.astype(float)
+    labels = y.astype(float)
     encoded, rankings = {}, {}
     for places in places_by(candidates, lambda c: _unshared(family, c)).values():
         batch = [candidates[place] for place in places]
         way = batch[0]["scaling"], batch[0]["categories"]
         if way not in encoded:
-            encoded[way] = fit_encoder(x, y, categorical, *way)
+            encoded[way] = fit_encoder(x, labels, categorical, *way)
         encoder, matrix = encoded[way]
         columns = None
         if batch[0]["features"] != "all" and not family.selected:
             if way not in rankings:
-                rankings[way] = rank_columns(matrix, y)
+                rankings[way] = rank_columns(matrix, labels)
             columns = best_columns(rankings[way], batch[0]["features"])
-        state = family.fit(_keep(matrix, columns), y, batch, seed)
+        state = family.fit(_keep(matrix, columns), labels, batch, seed)
         yield places, Pipeline(family, batch, encoder, columns, state)
 
 

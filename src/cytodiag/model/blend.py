@@ -7,7 +7,7 @@ pull, and learns which members add to the others.
 import numpy as np
 
 from cytodiag.arrays import Floats
-from cytodiag.data.truth import Binary
+from cytodiag.data.outcome import Binary
 from cytodiag.fitting.calibration import calibrate, soft_labels
 from cytodiag.numerics.logistic import fit_logistic, log_loss
 

@@ -39,12 +39,13 @@ def grow_trees(x: Floats, y: Floats, bins: int, rules: Rules, seed: int) -> dict
     edges = bin_edges(x, bins)
     most_leaves = len(x) if rules.rate else int(len(x) / rules.leaf_weight) + 1
     room = rules.trees * 2 * min(most_leaves, len(x), 2 ** min(rules.depth, 30))
-    column, last_bin = np.empty((2, room), np.int32)
-    nodes = Nodes(column, last_bin, np.empty((room, 2), np.int32), np.empty(room), np.empty(room))
+    splits: Ints = np.empty((2, room), np.int32)
+    pairs = np.empty((room, 2), np.int32)
+    nodes = Nodes(splits[0], splits[1], pairs, np.empty(room), np.empty(room))
     roots = np.empty(rules.trees, np.int64)
     state = np.random.SeedSequence(seed).generate_state(1, np.uint64)
     size = _grow_all(bin_codes(x, edges), y, rules, nodes, roots, state)
-    column, last_bin, children, value, weight = (array[:size].copy() for array in nodes)
+    column, last_bin, children, value, weight = Nodes._make(part[:size].copy() for part in nodes)
     cut = np.where(column == LEAF, 0, edges[column, last_bin])
     return {
         "column": column,

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from cytodiag.arrays import Floats, Ints
 from cytodiag.data.dataset import Dataset
 from cytodiag.data.loading import load_dataset
-from cytodiag.data.truth import Outcome
+from cytodiag.data.outcome import Outcome
 from cytodiag.families import svm
 from cytodiag.fitting.encoding import categorical_of, fit_encoder
 from cytodiag.fitting.folds import Fold

@@ -5,7 +5,7 @@ from typing import Final, TypedDict
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats, Ints
-from cytodiag.data.truth import Binary
+from cytodiag.data.outcome import Binary
 from cytodiag.stats.intervals import Estimate, complement, mapped
 from cytodiag.stats.samples import Sample
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cytodiag.arrays import Floats
-from cytodiag.data.truth import Binary
+from cytodiag.data.outcome import Binary
 
 
 def auc(truth: Binary, risk: Floats) -> float:

@@ -13,7 +13,7 @@ from scipy.special import stdtrit
 
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Dataset
-from cytodiag.data.truth import Binary
+from cytodiag.data.outcome import Binary
 from cytodiag.fitting.folds import Fold
 from cytodiag.stats import ranking
 from cytodiag.stats.intervals import (

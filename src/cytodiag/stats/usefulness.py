@@ -3,7 +3,7 @@
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats
-from cytodiag.data.truth import Binary
+from cytodiag.data.outcome import Binary
 from cytodiag.stats import ranking
 from cytodiag.stats.intervals import Estimate, ends, estimate, mapped
 from cytodiag.stats.samples import Sample

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from cytodiag.data.dataset import Dataset, Partition
-from cytodiag.data.truth import Outcome
+from cytodiag.data.outcome import Outcome
 from cytodiag.errors import InputError
 from cytodiag.fitting.folds import Fold, class_patients, deal, seed_for, split
 from cytodiag.options import Resampling

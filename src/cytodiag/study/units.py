@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from cytodiag.arrays import Floats
 from cytodiag.data.dataset import Dataset
-from cytodiag.data.truth import Outcome
+from cytodiag.data.outcome import Outcome
 from cytodiag.fitting.folds import Fold, seed_for
 from cytodiag.fitting.plan import make_plan
 from cytodiag.fitting.search import Search

@@ -73,7 +73,7 @@ def _categories(labels: tuple[str, ...], codes: Ints, y: Bools, patients: Ints) 
     return _rows(marks | {RARE: np.isin(codes, shown, invert=True)}, y, patients)
 
 
-def _rows(marks: dict[str, Bools], y: Bools, patients: Ints) -> list[Summary]:
+def _rows(marks: dict[str, Bools], y: Bools, patients: Ints) -> list[Described]:
     """Counts of the categories, without those from which a small one could be worked out."""
     marks = {label: own for label, own in marks.items() if patient_count(patients[own]) >= FEWEST}
     for side in y, ~y, y:  # a row that goes for one class can leave a small rest in the other
@@ -101,7 +101,7 @@ def _cell(marked: Bools) -> list[float] | None:
     return None if 0 < count < SMALLEST_CELL else [count, count / len(marked)]
 
 
-def _difference(values: Floats, y: Bools) -> float | None:
+def _difference(values: Floats | Bools, y: Bools) -> float | None:
     """The standardised difference: positive less negative, over their average spread."""
     positive, negative = values[y], values[~y]
     spread = math.sqrt((positive.var(ddof=1) + negative.var(ddof=1)) / 2)

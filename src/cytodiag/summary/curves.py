@@ -7,7 +7,7 @@ import numpy as np
 
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Dataset
-from cytodiag.data.truth import Binary
+from cytodiag.data.outcome import Binary
 from cytodiag.stats import ranking, usefulness
 from cytodiag.stats.intervals import patient_count
 from cytodiag.stats.samples import Sample

@@ -1,6 +1,6 @@
 """The summary of a saved model's results on another cohort."""
 
-from cytodiag.data.truth import Binary
+from cytodiag.data.outcome import Binary
 from cytodiag.model.classifier import Classifier
 from cytodiag.stats.intervals import ends, patient_count
 from cytodiag.stats.samples import Sample
