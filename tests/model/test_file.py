@@ -113,9 +113,7 @@ def test_a_damaged_or_foreign_file_gets_a_clear_error(model):
         good[:middle],
         good[:middle] + bytes(100) + good[middle + 100 :],
         rewritten(good, "model.json", lambda text: b"[]"),
-        rewritten(
-            good, "model.json", lambda text: text.replace(b'"threshold": 0.', b'"threshold": 0.0')
-        ),
+        rewritten(good, "model.json", lambda text: text.replace(b'"risk": 0.', b'"risk": 0.0')),
         rewritten(good, "arrays/0.npy", lambda array: pickled.getvalue()),
     ]:
         with pytest.raises(InputError, match="damaged, or is not a cytodiag model"):

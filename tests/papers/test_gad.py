@@ -8,6 +8,7 @@ from sklearn.svm import SVC
 
 import cytodiag
 from cytodiag.data.loading import load_dataset
+from cytodiag.options import Resampling
 from cytodiag.papers import published
 from cytodiag.papers.gad_claims import speed_up
 from cytodiag.study.splitting import outer_folds
@@ -20,7 +21,7 @@ def result():
 
 def test_the_papers_svm_agrees_with_scikit_learn(result):
     data = load_dataset("wdbc")
-    folds = [(fold.train, fold.test) for fold in outer_folds(data, None, 1, 0)[0]]
+    folds = [(fold.train, fold.test) for fold in outer_folds(data, Resampling())[0]]
     model = make_pipeline(MinMaxScaler(), SVC(C=1, gamma=0.01))
     expected = (cross_val_predict(model, data.x, data.y, cv=folds) == data.y).mean()
     ours = result.tables["3-and-4-classifiers"].set_index(["data", "model"])["fixed"]

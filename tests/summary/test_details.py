@@ -49,7 +49,7 @@ def test_no_small_count_can_be_worked_out(records, ill, well, shown):
 
 def test_curves_are_thinned_but_keep_their_area(records):
     study = records.study(records.dataset(rows=6000))
-    details = comparison_details(study)
+    details = comparison_details(study)["plots"]
     curve = details["curves"]
     area = np.trapezoid([0, *curve["sensitivity"]], [0, *curve["false_positive_rate"]])
     assert len(curve["sensitivity"]) <= 300
