@@ -265,6 +265,12 @@ def test_a_column_in_another_coding_stops_predict(coded, name, change):
     assert len(model.predict(cases[:4])) == 4
 
 
+def test_a_column_of_mostly_rare_labels_does_not_stop_predict(frame):
+    frame["town"] = ["City" if row < 12 else f"town {row % 40}" for row in range(len(frame))]
+    model = cytodiag.train(frame, model="logistic", keep="town", group="none", folds=3)
+    assert model.predict(frame).iloc[:, 1].notna().all()
+
+
 def test_plain_spellings_are_mapped_and_sicker_patients_scored(coded):
     model = cytodiag.train(coded, model="logistic", folds=2)
     cases = coded.assign(

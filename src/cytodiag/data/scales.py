@@ -1,12 +1,12 @@
 """Whether new cases are on the scale of the rows that a model was trained on."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats
-from cytodiag.data.dataset import Feature, Schema
+from cytodiag.data.dataset import OTHER, Feature, Schema
 from cytodiag.errors import InputError
 from cytodiag.phrases import listing
 from cytodiag.tables.question import Doubt, Doubts, keep
@@ -23,6 +23,7 @@ class Ranges(NamedTuple):
     low: Floats
     typical: Floats
     high: Floats
+    shares: Mapping[str, list[float]]  # of the categories, by feature
 
 
 def percent_factor(feature: Feature, marked: Floats, low: float, high: float) -> float:
@@ -50,16 +51,21 @@ def check_scales(
     if len(x) < FEWEST_ROWS:
         return
     sample = x[:: -(-len(x) // MOST_ROWS)]
-    doubts = [*_unread(x, unread, schema, kept), *_shifted(sample, schema, ranges, kept)]
+    doubts = [*_unread(x, unread, schema, ranges, kept), *_shifted(sample, schema, ranges, kept)]
     if doubts:
         raise Doubts(name, doubts)
 
 
-def _unread(x: Floats, unread: Bools, schema: Schema, kept: Collection[str]) -> Iterator[Doubt]:
+def _unread(
+    x: Floats, unread: Bools, schema: Schema, ranges: Ranges, kept: Collection[str]
+) -> Iterator[Doubt]:
     counts = unread.sum(axis=0)
     for at in np.flatnonzero(counts >= MOST_UNREAD * FEWEST_ROWS):
         feature, filled = schema.features[at], np.count_nonzero(unread[:, at] | ~np.isnan(x[:, at]))
         if feature.name in kept or filled < FEWEST_ROWS or counts[at] < MOST_UNREAD * filled:
+            continue
+        shares = dict(zip(feature.categories, ranges.shares.get(feature.name, ()), strict=True))
+        if shares.get(OTHER, 0) > 0.5:  # most labels were too rare to name in training too
             continue
         known = listing(map(repr, feature.categories)) if feature.categories else "numbers"
         problem = (
@@ -73,7 +79,7 @@ def _shifted(x: Floats, schema: Schema, ranges: Ranges, kept: Collection[str]) -
     doubts = []
     for at in np.flatnonzero(_suspects(x, ranges)):
         feature, values = schema.features[at], x[~np.isnan(x[:, at]), at]
-        low, typical, high = (own[at] for own in ranges)
+        low, typical, high = ranges.low[at], ranges.typical[at], ranges.high[at]
         if feature.categories or feature.name in kept or len(values) < FEWEST_ROWS:
             continue
         if _recoded(values, low, typical, high):

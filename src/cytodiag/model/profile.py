@@ -30,7 +30,7 @@ class Profile:
 
     @property
     def ranges(self) -> Ranges:
-        return Ranges(self.usual_low, self.typical, self.usual_high)
+        return Ranges(self.usual_low, self.typical, self.usual_high, self.shares)
 
 
 def profile_of(dataset: Dataset) -> Profile:
