@@ -4,7 +4,7 @@ A stage takes the dataclass of its own options, and `COMMANDS` says which of the
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from cytodiag.declaring import (
     Option,
@@ -18,6 +18,9 @@ from cytodiag.declaring import (
     texts,
     whole,
 )
+from cytodiag.errors import InputError
+
+RULES = ("sensitivity", "specificity", "threshold")  # the ways to set a threshold
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,8 +94,22 @@ class Design(Resampling):
     """How a study runs."""
 
     sensitivity: float = fraction(0.95, "What the threshold must reach.")
+    specificity: float | None = fraction(None, "Set the threshold to reach this instead.")
+    threshold: float | None = fraction(None, "Call a case positive from this risk instead.")
     uncertain: tuple[float, float] = band((0.1, 0.9), "Risks between these are uncertain.")
     permutations: int = whole(0, "Reruns on shuffled labels, for a p-value.", 0, 100_000)
+
+    @classmethod
+    def of(cls, **given: Any) -> Self:
+        if sum(given.get(rule) is not None for rule in RULES) > 1:
+            raise InputError("Give only one of --sensitivity, --specificity and --threshold.")
+        return super().of(**given)
+
+    @property
+    def aim(self) -> tuple[str, float]:
+        """The option that sets the threshold, and its value."""
+        rule = next(rule for rule in reversed(RULES) if getattr(self, rule) is not None)
+        return rule, getattr(self, rule)
 
 
 @dataclass(frozen=True, kw_only=True)

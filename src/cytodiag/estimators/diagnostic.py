@@ -24,6 +24,7 @@ from cytodiag.phrases import counted
 from cytodiag.study.lineup import Config, one_model
 from cytodiag.study.nested import NestedValidation
 from cytodiag.study.runner import running
+from cytodiag.summary.performance import aims
 from cytodiag.tables.frames import series_column
 from cytodiag.tables.question import Question
 
@@ -66,6 +67,10 @@ class DiagnosticClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
         The seed of everything random in the fit.
     n_jobs : int, optional
         Cores to use: one by default, and all with -1.
+    specificity : float, optional
+        Set the threshold to reach this in place of a sensitivity.
+    threshold : float, optional
+        Call a case positive from this risk in place of a sensitivity.
 
     Examples
     --------
@@ -87,10 +92,14 @@ class DiagnosticClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
     refuse: bool = True
     random_state: Any = 0
     n_jobs: int | None = None
+    specificity: float | None = None
+    threshold: float | None = None
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`groups` names each row's patient, whose rows then stay within one inner fold."""
         options = self.get_params() | {"seed": seed_from(self.random_state)}
+        if self.sensitivity == Design.sensitivity:  # not given, so another rule may be
+            del options["sensitivity"]
         design, (name, lineup) = Design.of(**options), one_model(ModelOptions.of(**options))
         dataset = self._dataset(X, y, groups)
         with running(
@@ -99,7 +108,7 @@ class DiagnosticClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
             classifier = NestedValidation(runner, design).final_classifier(lineup, name)
         self.model_ = Model.of(name, dataset, classifier)
         self.threshold_ = classifier.cut.risk
-        self.supported_sensitivity_ = classifier.cut.supported
+        self.supported_sensitivity_ = aims(classifier.cut)["supported_sensitivity"]
         return self
 
     def predict_proba(self, X: Any) -> Floats:

@@ -9,7 +9,7 @@ from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.tuning import Member, Tuned
 from cytodiag.model.blend import blend
-from cytodiag.model.threshold import Cut, choose_cut, one_row_each
+from cytodiag.model.threshold import Cut, Scores
 from cytodiag.options import Design
 
 # A risk this far below the threshold still counts as reaching it. Rounding differs between a batch
@@ -33,12 +33,16 @@ class Classifier:
 
     def decide(self, risk: Floats) -> tuple[Bools, Bools]:
         """Which rows are called positive, and which should be referred as uncertain."""
-        decision = risk >= self.cut.risk * (1 - ROUNDING)
+        decision = reaches(risk, self.cut.risk)
         low, high = self.uncertain
         return decision, ((low < risk) & (risk < high)) | (decision != (risk >= 0.5))
 
 
-def assemble(tuned: Sequence[Tuned], dataset: Dataset, design: Design) -> Classifier:
+def reaches(risk: Floats, threshold: Floats | float) -> Bools:
+    return risk >= threshold * (1 - ROUNDING)
+
+
+def assemble(tuned: Sequence[Tuned], dataset: Dataset, design: Design) -> tuple[Classifier, Scores]:
     """Weights and threshold come from the inner out-of-fold predictions alone.
 
     Every outer fold and the final model go through `tune` and then this function, so the procedure
@@ -50,8 +54,6 @@ def assemble(tuned: Sequence[Tuned], dataset: Dataset, design: Design) -> Classi
     intercept = 0.0
     if len(tuned) > 1:
         weights, intercept = blend(log_odds, truth, len(rows) / len(np.unique(patients)))
-    cases = np.flatnonzero(truth.y)[one_row_each(patients[truth.y], tuned[0].seed)]
-    scores = intercept + weights @ log_odds[:, cases]
-    cut = choose_cut(scores, truth.weights[cases], design.sensitivity)
-    members = tuple(one.member for one in tuned)
-    return Classifier(members, tuple(weights.tolist()), intercept, cut, design.uncertain)
+    scores = Scores.of(intercept + weights @ log_odds, truth, patients, tuned[0].seed)
+    members, cut = tuple(one.member for one in tuned), scores.cut(*design.aim)
+    return Classifier(members, tuple(weights.tolist()), intercept, cut, design.uncertain), scores

@@ -23,6 +23,7 @@ from cytodiag.fitting.pipeline import Pipeline
 from cytodiag.fitting.search import candidate_of
 from cytodiag.model.migration import MIGRATIONS
 from cytodiag.model.model import Model
+from cytodiag.options import RULES
 
 FORMAT, VERSION = "cytodiag-model", 2
 MANIFEST, CHECKSUM = "model.json", "sha256.txt"
@@ -93,7 +94,7 @@ def read_model(source: IO[bytes], name: str) -> Model:
         for version in range(document["version"], VERSION):
             saved = MIGRATIONS[version](saved)
         model: Model = _build(Model, saved)
-        if len(model.predictors) > 1 or model.classifier.cut.rule != "sensitivity":
+        if len(model.predictors) > 1 or model.classifier.cut.rule not in RULES:
             raise _NewerError
         _try_out(model)
     except InputError:

@@ -13,7 +13,7 @@ from cytodiag.papers.anvesh import (
     run,
 )
 from cytodiag.papers.published import TABLE_7_1, TRAINING_SIZES
-from cytodiag.papers.rerun import Claim, Exhibit, Rerun, crosstab, points
+from cytodiag.papers.rerun import MOST_POINTS, Claim, Exhibit, Rerun, crosstab, points
 from cytodiag.phrases import count, listing
 from cytodiag.report.numbers import percent, score
 from cytodiag.report.table import ReportColumn, ReportTable, Row
@@ -24,7 +24,7 @@ from cytodiag.sweeps.text import points_table
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_POINTS, MOST_CASES = 1.5, 2
+MOST_CASES = 2
 LEADERS = ("KDE NB", "k-NN", "RBF network", "SVM")
 LAGGARDS = ("Gaussian NB", "MLP")
 SOURCE = (

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from cytodiag.papers import published
 from cytodiag.papers.gad import COMPARED, LARGER_CLASS, CohortResults
 from cytodiag.papers.published import BEST_K, PROPOSED, TABLE_III
-from cytodiag.papers.rerun import Claim
+from cytodiag.papers.rerun import MOST_POINTS, Claim
 from cytodiag.report.numbers import percent, with_interval
 from cytodiag.report.table import Row
-from cytodiag.stats.intervals import Estimate, ends
+from cytodiag.stats.intervals import Estimate, point_value
 
 LEAST_SAVING = 0.1
 REACHES = (
-    "the published figure is no higher than the top of our 95% interval, for our most accurate "
-    f"variant at k = {BEST_K}. Picking that one favours the paper."
+    f"our most accurate variant at k = {BEST_K} is higher or within {MOST_POINTS:g} points. "
+    "Picking that one favours the paper."
 )
 LEADS = "our most accurate variant is ahead by any margin. A lead of a few cases may be chance."
 
@@ -44,7 +44,8 @@ def _figures(results: CohortResults) -> Iterator[Claim]:
 
 def _reaches(subject: str, stated: float, ours: Estimate, how: str) -> Claim:
     found = f"Ours ({how}): {with_interval(ours, percent)}."
-    return Claim(f"{subject}: {stated:g}%.", stated / 100 <= ends(ours)[2], REACHES, found)
+    reached = 100 * point_value(ours) >= stated - MOST_POINTS
+    return Claim(f"{subject}: {stated:g}%.", reached, REACHES, found)
 
 
 def _rankings(results: CohortResults) -> Iterator[Claim]:

@@ -11,6 +11,8 @@ from cytodiag.report.text import bullets, paragraph, table
 from cytodiag.sweeps.running import Recipe, Sweep
 from cytodiag.sweeps.summary import measured
 
+MOST_POINTS = 1.5  # of accuracy, between a published figure and one that reproduces it
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 

@@ -1,17 +1,16 @@
 """What needs the reader's attention, the most pressing first."""
 
-import math
 from collections.abc import Iterator
 
 from cytodiag.phrases import count, counted, listing
-from cytodiag.report import findings
+from cytodiag.report import findings, support
 from cytodiag.report.numbers import percent, whole_percent, with_interval
-from cytodiag.stats.intervals import Estimate, ends
+from cytodiag.stats.intervals import ends, point_value
 from cytodiag.summary.types import (
+    Aims,
     Assessment,
     ComparisonSummary,
     DesignSummary,
-    ModelSummary,
     OperatingPoint,
     Shift,
     ValidationSummary,
@@ -23,7 +22,7 @@ def of_comparison(summary: ComparisonSummary) -> list[str]:
     return [
         *(f"{name} failed and has no score: {why}" for name, why in summary["failures"].items()),
         *summary["data"]["warnings"],
-        *too_few_positives(point),
+        *too_few_patients(point),
         *_threshold(point),
         *_gaps(summary),
         *_few_sites(summary["design"]),
@@ -44,47 +43,40 @@ def of_validation(summary: ValidationSummary) -> list[str]:
     ]
 
 
-def too_few_positives(point: OperatingPoint | ModelSummary) -> Iterator[str]:
-    target, supported = point["target_sensitivity"], point["supported_sensitivity"]
-    if supported < target - 1e-9:
+def too_few_patients(aims: Aims) -> Iterator[str]:
+    if (found := findings.target(aims)) and found[2] < found[1] - 1e-9:
+        measure, target, supported = found
         yield (
-            f"There are too few positive patients to promise {whole_percent(target)} sensitivity. "
-            f"The threshold is the most cautious one, and supports {percent(supported)}."
+            f"There are too few {'positive' if measure == 'sensitivity' else 'negative'} patients "
+            f"to promise {whole_percent(target)} {measure}. "
+            f"The threshold supports {percent(supported)}."
         )
 
 
 def _threshold(point: OperatingPoint) -> Iterator[str]:
-    target = point["target_sensitivity"]
-    if (highest := point["sensitivity"]["high"]) is not None and highest < target:
+    if not (found := findings.target(point)):
+        return
+    measure, target, _ = found
+    if ends(point[measure])[2] < target:
         yield (
-            f"Sensitivity at the threshold was {with_interval(point['sensitivity'], percent)}, "
+            f"The threshold's {measure} was {with_interval(point[measure], percent)}, "
             f"short of the {whole_percent(target)} it aims for."
         )
-    if (alarms := point["false_positive_rate"]["value"] or 0) > 0.5:
+    cost, errors = 1 - point_value(point["specificity"]), "negative cases are called positive too"
+    if measure == "specificity":
+        cost, errors = 1 - point_value(point["sensitivity"]), "positive cases are missed"
+    if cost > 0.5:
         yield (
-            f"Aiming for {whole_percent(target)} sensitivity is costly here: {percent(alarms)} of "
-            "the negative cases are called positive too."
+            f"Aiming for {whole_percent(target)} {measure} is costly here: {percent(cost)} of "
+            f"the {errors}."
         )
 
 
 def _risks_and_size(summary: ComparisonSummary | ValidationSummary) -> Iterator[str]:
-    slope, intercept = summary["calibration"]["slope"], summary["calibration"]["intercept"]
-    # Only clear faults: in a large cohort even a trivial one is significant.
-    checks = {
-        "too extreme": _beyond(slope, below=0.8),
-        "too timid": _beyond(slope, above=1.25),
-        "too high on average": _beyond(intercept, below=-0.2),
-        "too low on average": _beyond(intercept, above=0.2),
-    }
-    if faults := [fault for fault, found in checks.items() if found]:
-        yield f"The risks are {' and '.join(faults)}; do not take them at face value."
+    if faults := support.calibration_faults(summary):
+        yield f"The risks are {faults}; do not take them at face value."
     if not summary["sample_size"]["adequate"]:
         yield findings.sample_size(summary)
-
-
-def _beyond(estimate: Estimate, below: float = -math.inf, above: float = math.inf) -> bool:
-    _, low, high = ends(estimate)
-    return high < below or low > above
 
 
 def _gaps(summary: Assessment) -> Iterator[str]:

@@ -9,7 +9,15 @@ import jinja2
 from matplotlib.figure import Figure
 
 from cytodiag.phrases import count, counted, listing
-from cytodiag.report import cautions, cohort_tables, figures, findings, numbers, result_tables
+from cytodiag.report import (
+    cautions,
+    cohort_tables,
+    figures,
+    findings,
+    numbers,
+    result_tables,
+    support,
+)
 from cytodiag.report.spreadsheet import csv_bytes
 from cytodiag.report.style import styled, svg_bytes
 from cytodiag.report.table import ReportTable
@@ -46,6 +54,8 @@ def of_comparison(summary: ComparisonSummary, details: Details) -> Document:
     model = summary["models"][name]
     tables = {
         "leaderboard": result_tables.leaderboard(summary),
+        "standings": result_tables.standings(summary),
+        "thresholds": result_tables.thresholds(summary),
         "operating-points": result_tables.operating_points(summary["models"]),
         "importance": result_tables.importance(summary),
         "settings": result_tables.settings(summary),
@@ -147,7 +157,9 @@ def _environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: plain(value) if type(value) is str else value,
     )
-    environment.globals.update(findings=findings, n=numbers, cohort_tables=cohort_tables)
+    environment.globals.update(
+        findings=findings, support=support, n=numbers, cohort_tables=cohort_tables
+    )
     environment.globals.update(count=count, counted=counted)
     environment.filters.update(listing=listing, base64=lambda svg: base64.b64encode(svg).decode())
     return environment

@@ -22,7 +22,7 @@ from cytodiag.summary.types import (
     RiskDistribution,
 )
 
-Series = Literal["false_positive_rate", "sensitivity", "precision"]
+Series = Literal["false_positive_rate", "sensitivity", "recall", "precision"]
 HALF, FULL = 4.2, 8.7  # widths in inches
 UNIT = (-0.012, 1.012)  # from 0 to 1, with room for a line along the edge
 CENTRED: dict[str, Any] = {"ha": "center", "va": "center", "fontweight": "bold"}
@@ -76,7 +76,7 @@ def leaderboard(summary: ComparisonSummary) -> Figure:
 
 def roc(name: str, plots: Plots, point: OperatingPoint) -> Figure:
     axes = _panel("False-positive rate", "Sensitivity", UNIT)
-    _model_lines(axes, name, plots, "false_positive_rate", "sensitivity", start=[0.0])
+    _model_lines(axes, name, plots, "false_positive_rate", "sensitivity")
     axes.plot([0, 1], [0, 1], label="no skill", **DASHED)
     place = point_value(point["false_positive_rate"]), point_value(point["sensitivity"])
     axes.plot(*place, "o", color=INK, label="operating point", zorder=5)
@@ -85,19 +85,17 @@ def roc(name: str, plots: Plots, point: OperatingPoint) -> Figure:
 
 def precision_recall(name: str, plots: Plots) -> Figure:
     axes = _panel("Sensitivity (recall)", "Precision", UNIT)
-    _model_lines(axes, name, plots, "sensitivity", "precision", start=[])
+    _model_lines(axes, name, plots, "recall", "precision")
     axes.axhline(plots["curves"]["prevalence"], label="no skill", **DASHED)
     return _with_legend(axes)
 
 
-def _model_lines(
-    axes: Axes, name: str, plots: Plots, x: Series, y: Series, start: list[float]
-) -> None:
+def _model_lines(axes: Axes, name: str, plots: Plots, x: Series, y: Series) -> None:
     for model, curve in [(name, plots["curves"]), *plots["other_curves"].items()]:
         look: dict[str, Any] = {"color": PALE, "linewidth": 0.7, "label": "other models"}
         if model in (name, REFERENCE):
             look = {"color": BLUE if model == name else ORANGE, "zorder": 3, "label": short(model)}
-        axes.plot(start + curve[x], start + curve[y], **look)
+        axes.plot(curve[x], curve[y], **look)
 
 
 def calibration(bins: list[CalibrationBin]) -> Figure:

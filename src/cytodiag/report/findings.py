@@ -19,6 +19,7 @@ from cytodiag.stats.metrics import CELLS
 from cytodiag.study.lineup import BASELINE, Role
 from cytodiag.summary.performance import FEWEST
 from cytodiag.summary.types import (
+    Aims,
     CohortSummary,
     ComparisonSummary,
     DesignSummary,
@@ -30,6 +31,7 @@ from cytodiag.summary.types import (
 )
 
 Side = Literal["positive", "negative"]
+Measure = Literal["sensitivity", "specificity"]
 GRADES = ((0.9, "excellent"), (0.8, "good"), (0.7, "moderate"), (0.0, "weak"))
 
 
@@ -113,25 +115,44 @@ def skill(summary: ComparisonSummary) -> str:
     return f"{answer} Its AUC interval still reaches 0.5, as results vary between the folds given."
 
 
-def ties(summary: ComparisonSummary) -> str:
-    best = summary["best"]
-    others = {name: model for name, model in summary["models"].items() if name != best}
-    if set(others) <= {BASELINE}:
+def standings(summary: ComparisonSummary) -> str:
+    lowest, gaps = summary["lowest_brier"], summary["brier_gaps"]
+    if not (others := [name for name in models(summary) if name != lowest]):
         return ""
-    tied = [name for name, model in others.items() if model["tied_with_best"]]
-    if not tied:
-        return f"The highest AUC belongs to {best}, by more than chance explains."
-    names = listing(tied, most=20)
-    if len(tied) > 3 and set(others) - set(tied) <= {BASELINE}:
-        names = "any other model" + (", or from no skill" if BASELINE in tied else "")
-    return f"The highest AUC belongs to {best}, which cannot be told from {names}."
+    worse = [name for name in others if not summary["models"][name]["tied_with_best"]]
+    lead = f"The best risks, by the Brier score, are those of {lowest}."
+    if len(worse) == len(others):
+        return f"{lead} Every other model is shown to be worse."
+    widest = max(ends(gaps[name])[2] for name in others if name not in worse)
+    shown = (
+        f"Shown to be worse: {listing(worse, most=20)}. The rest are" if worse else "The others are"
+    )
+    return (
+        f"{lead} {shown} not shown to be worse, which does not make them as good: these data "
+        f"leave room for a Brier score up to {score(widest)} higher."
+    )
+
+
+def target(aims: Aims) -> tuple[Measure, float, float] | None:
+    """The measure that a threshold was set for, with what it aims for and what it supports."""
+    if sensitivity := aims["target_sensitivity"]:
+        return "sensitivity", sensitivity, aims["supported_sensitivity"] or 0
+    if specificity := aims["target_specificity"]:
+        return "specificity", specificity, aims["supported_specificity"] or 0
+    return None
+
+
+def aim(aims: Aims) -> str:
+    """Completes "a threshold set ..."."""
+    found = target(aims)
+    return f"for {whole_percent(found[1])} {found[0]}" if found else "at a fixed risk"
 
 
 def operating_point(point: OperatingPoint) -> str:
     cells = point["confusion"]
     mean = ", on average over the repeats" if any(cells[key] % 1 for key in CELLS) else ""
     return (
-        f"At the threshold for {whole_percent(point['target_sensitivity'])} sensitivity, it found "
+        f"At the threshold set {aim(point)}, it found "
         f"{count(cells['tp'])} of {count(cells['tp'] + cells['fn'])} positive cases and raised "
         f"{counted(cells['fp'], 'false alarm')} among {count(cells['fp'] + cells['tn'])} "
         f"negative ones{mean}."
@@ -140,7 +161,7 @@ def operating_point(point: OperatingPoint) -> str:
 
 def threshold(point: OperatingPoint) -> str:
     text = f"a risk of {risk(point['threshold'])}"
-    if "threshold_range" not in point:
+    if "threshold_range" not in point or not target(point):
         return text
     low, high = map(risk, point["threshold_range"])
     return f"{text} (the median; folds chose {low} to {high})"

@@ -1,7 +1,7 @@
 """A trained model as text."""
 
-from cytodiag.report import cautions, findings, terminal
-from cytodiag.report.numbers import risk, score, whole_percent, with_interval
+from cytodiag.report import cautions, findings, support, terminal
+from cytodiag.report.numbers import risk, score, with_interval
 from cytodiag.report.text import bullets, paragraph, plain
 from cytodiag.summary.choices import setting
 from cytodiag.summary.types import (
@@ -28,6 +28,7 @@ def model_text(summary: ModelSummary) -> str:
             f"{with_interval(performance['auc'], score)} and its Brier score "
             f"{with_interval(performance['brier'], score)}."
         ),
+        paragraph(support.limits(performance)),
         terminal.facts(
             "With a threshold chosen the same way inside each fold",
             terminal.outcomes(performance["operating_point"]),
@@ -49,7 +50,7 @@ def decision_rule(summary: ModelSummary) -> str:
     low, high = map(risk, summary["uncertain_bounds"])
     positive = findings.class_name(summary["data"], "positive")
     return (
-        f"Aiming for {whole_percent(summary['target_sensitivity'])} sensitivity, it calls a case "
+        f"With a threshold set {findings.aim(summary)}, it calls a case "
         f"{positive} from a risk of {risk(summary['threshold'])}. A case is uncertain between "
         f"{low} and {high}, or when the call goes against the likelier class."
     )
@@ -59,5 +60,5 @@ def model_cautions(summary: ModelSummary) -> list[str]:
     return [
         *[ROWS_WARNING] * summary["holds_patient_rows"],
         *summary["data"]["warnings"],
-        *cautions.too_few_positives(summary),
+        *cautions.too_few_patients(summary),
     ]

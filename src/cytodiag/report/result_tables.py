@@ -1,7 +1,8 @@
 """The tables of how models performed."""
 
 from cytodiag.phrases import count
-from cytodiag.report.numbers import fine, percent, rough, score, whole_percent
+from cytodiag.report import findings
+from cytodiag.report.numbers import fine, percent, risk, rough, score, signed, whole_percent
 from cytodiag.report.table import ReportColumn, ReportTable, Row
 from cytodiag.summary.types import (
     Assessment,
@@ -32,6 +33,7 @@ REFERRAL = [
 ]
 CALIBRATION = [ReportColumn("slope", "Slope", rough), ReportColumn("intercept", "Intercept", rough)]
 MODEL = ReportColumn("model", "Model")
+STANDING = ReportColumn("standing", "Verdict")
 
 
 def leaderboard(summary: ComparisonSummary) -> ReportTable:
@@ -40,14 +42,41 @@ def leaderboard(summary: ComparisonSummary) -> ReportTable:
         {"model": name, "standing": _standing(name, summary), **model, **model["confusion"]}
         for name, model in summary["models"].items()
     ]
-    verdicts = [ReportColumn("standing", "Rank"), ReportColumn("beats_no_skill", "Beats no skill")]
+    verdicts = [STANDING, ReportColumn("beats_no_skill", "Beats no skill")]
     return ReportTable([MODEL, *SCORES, *RATES, *CONFUSION, *verdicts], rows)
 
 
 def _standing(name: str, summary: ComparisonSummary) -> str:
-    if name == summary["best"]:
+    if name == summary["lowest_brier"]:
         return "best"
-    return "tied" if summary["models"][name]["tied_with_best"] else "lower"
+    return "not shown to be worse" if summary["models"][name]["tied_with_best"] else "worse"
+
+
+def standings(summary: ComparisonSummary) -> ReportTable:
+    rows = [
+        {"model": name, "brier_gap": gap, "standing": _standing(name, summary)}
+        for name, gap in summary["brier_gaps"].items()
+    ]
+    return ReportTable(
+        [MODEL, ReportColumn("brier_gap", "Brier score less the best", signed), STANDING], rows
+    )
+
+
+def thresholds(summary: ComparisonSummary) -> ReportTable:
+    """The recommended model's operating point and its alternatives, from the lowest cut up."""
+    own = summary["models"][summary["recommended"]]["operating_point"]
+    rows = [
+        {"aim": findings.aim(point).capitalize() + " (in use)" * (point is own), **point}
+        for point in sorted([own, *summary["other_thresholds"]], key=lambda p: p["threshold"])
+    ]
+    columns = [
+        ReportColumn("aim", "Threshold set"),
+        ReportColumn("threshold", "Risk", risk),
+        *RATES,
+    ]
+    return ReportTable(columns, rows).only(
+        "threshold", "sensitivity", "specificity", "precision", "npv"
+    )
 
 
 def operating_points(models: dict[str, Standing]) -> ReportTable:

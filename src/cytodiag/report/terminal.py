@@ -6,8 +6,8 @@ from itertools import zip_longest
 from typing import Any
 
 from cytodiag.phrases import count, counted
-from cytodiag.report import cautions, cohort_tables, findings, result_tables
-from cytodiag.report.numbers import percent, whole_percent, with_interval
+from cytodiag.report import cautions, cohort_tables, findings, result_tables, support
+from cytodiag.report.numbers import percent, with_interval
 from cytodiag.report.table import ReportTable
 from cytodiag.report.text import bullets, paragraph, table
 from cytodiag.stats.metrics import CELLS, Rates
@@ -30,10 +30,12 @@ def comparison(summary: ComparisonSummary) -> str:
     return blocks(
         cohort(summary["data"]),
         paragraph(findings.reliance(summary)),
+        paragraph(f"{findings.verdict('recommended', name, model)} {findings.skill(summary)}"),
+        paragraph(support.risks(summary, model)),
+        paragraph(support.limits(model, summary["other_thresholds"])),
         paragraph(f"Nested cross-validation: {findings.resampling(design)}."),
         _leaderboard(summary),
-        paragraph(f"{findings.verdict('recommended', name, model)} {findings.skill(summary)}"),
-        paragraph(findings.ties(summary)),
+        _standings(summary),
         paragraph(findings.reference(summary)),
         paragraph(findings.permutation(summary)),
         _at_one_half(name, model),
@@ -52,6 +54,7 @@ def validation(summary: ValidationSummary) -> str:
     return blocks(
         cohort(summary["data"]),
         paragraph(f"{verdict} It scored {scored} and refused {refused:,}."),
+        paragraph(support.limits(model)),
         _against_training(summary),
         _operating_point(name, model["operating_point"]),
         paragraph(f"Calibration. {findings.calibration(summary['calibration'])}"),
@@ -80,12 +83,15 @@ def cohort(data: CohortSummary, features: int | None = None) -> str:
 
 def _leaderboard(summary: ComparisonSummary) -> str:
     board = result_tables.leaderboard(summary)
-    board = board.only("auc", "brier", "accuracy", "sensitivity", "specificity", "standing")
-    key = (
-        "95% intervals in brackets; rates at a risk of 50%; tied: cannot be told from the best; "
-        "baseline: no skill."
-    )
+    board = board.only("auc", "brier", "accuracy", "sensitivity", "specificity")
+    key = "95% intervals in brackets; rates at a risk of 50%; baseline: no skill."
     return f"{_narrow(board).text(intervals=['auc'])}\n{paragraph(key)}"
+
+
+def _standings(summary: ComparisonSummary) -> str:
+    if not (text := findings.standings(summary)):
+        return ""
+    return blocks(paragraph(text), result_tables.standings(summary).text(intervals=["brier_gap"]))
 
 
 def facts(title: str, lines: dict[str, str]) -> str:
@@ -108,9 +114,8 @@ def outcomes(point: OperatingPoint) -> dict[str, str]:
 
 
 def _operating_point(name: str, point: OperatingPoint) -> str:
-    target = whole_percent(point["target_sensitivity"])
     lines = {"threshold": findings.threshold(point), **outcomes(point)}
-    return facts(f"Operating point of {name}, aiming for {target} sensitivity", lines)
+    return facts(f"Operating point of {name}, set {findings.aim(point)}", lines)
 
 
 def _at_one_half(name: str, model: Rates) -> str:

@@ -2,23 +2,63 @@
 
 import math
 from collections.abc import Sequence
+from itertools import combinations
 
+import numpy as np
 from scipy.special import ndtr, stdtr
 
 from cytodiag.arrays import Floats
-from cytodiag.stats.intervals import Estimate, auc_error, estimate, symmetric
-from cytodiag.stats.samples import FoldedSample
+from cytodiag.stats.intervals import (
+    Estimate,
+    Z,
+    auc_error,
+    corrected_error,
+    ends,
+    estimate,
+    symmetric,
+)
+from cytodiag.stats.samples import FoldedSample, Sample
+
+DRAWS = 4000
 
 
 class Contrast(Estimate):
     p: float
 
 
-def auc_difference(sample: FoldedSample, differences: Floats) -> Contrast:
-    """The mean of paired differences in fold AUC, with the corrected t's two-sided `p`."""
-    mean, error = differences.mean(), _paired_error(sample, differences)
-    p = 2 * stdtr(sample.degrees, -abs(mean) / error)
-    return {**estimate(mean, symmetric(mean, sample.quantile * error)), "p": float(p)}
+def auc_difference(sample: Sample, ours: Floats, theirs: Floats) -> Contrast:
+    """Between two sets of risks for the same cases, paired."""
+    (one, own), (other, rival) = sample.auc_parts(ours), sample.auc_parts(theirs)
+    margin = sample.margin(own - rival)
+    # Rankings that always agree show no spread, which is no proof that there is none.
+    return _contrast(
+        one - other, margin if margin > 1e-12 else Z * auc_error(0.5, *sample.class_counts)
+    )
+
+
+def loss_difference(sample: Sample, ours: Floats, theirs: Floats) -> Contrast:
+    """Between the means of two sets of (repeats, rows) losses from 0 to 1, paired."""
+    return _contrast(*_gap(sample, ours - theirs))
+
+
+def confidence_set_p(sample: Sample, losses: dict[str, Floats]) -> dict[str, float]:
+    """Hansen, Lunde and Nason's model confidence set: the level at which each model leaves it.
+
+    The model that lags most is dropped in turn, and is judged against the largest lag that chance
+    gives among those that were left.
+    """
+    own = list(losses.values())
+    lags = np.zeros((len(own), len(own)))
+    for a, b in combinations(range(len(own)), 2):
+        gap, margin = _gap(sample, own[a] - own[b])
+        lags[a, b], lags[b, a] = Z * gap / margin, -Z * gap / margin
+    by_chance, left, p = _lags_by_chance(sample, own), list(range(len(own))), np.ones(len(own))
+    level = 0.0
+    while len(left) > 1:
+        among = np.ix_(left, left)
+        level = max(level, np.mean(by_chance[among].max(axis=(0, 1)) >= lags[among].max()))
+        p[left.pop(lags[among].max(axis=1).argmax())] = level
+    return dict(zip(losses, p.tolist(), strict=True))
 
 
 def no_skill_p(sample: FoldedSample, aucs: Floats) -> float:
@@ -27,7 +67,7 @@ def no_skill_p(sample: FoldedSample, aucs: Floats) -> float:
     A few folds can agree by luck, so it is never below a rank test's on the count of patients.
     """
     gain = aucs.mean() - 0.5
-    by_folds = stdtr(sample.degrees, -gain / max(sample.error(aucs), 1e-12))
+    by_folds = stdtr(sample.degrees, -gain / max(corrected_error(aucs, len(sample.fold_of)), 1e-12))
     return float(max(by_folds, ndtr(-gain / auc_error(0.5, *sample.class_counts))))
 
 
@@ -54,7 +94,23 @@ def permutation_p(observed: float, permuted: Sequence[float]) -> float:
     return (1 + sum(value >= observed - 1e-12 for value in permuted)) / (1 + len(permuted))
 
 
-def _paired_error(sample: FoldedSample, differences: Floats) -> float:
-    """Folds that all tie show no spread, which is no proof that there is none."""
-    error = sample.error(differences)
-    return error if error > 1e-12 else auc_error(0.5, *sample.class_counts)
+def _contrast(gap: float, margin: float) -> Contrast:
+    return {**estimate(gap, symmetric(gap, margin)), "p": float(2 * ndtr(-Z * abs(gap) / margin))}
+
+
+def _gap(sample: Sample, differences: Floats) -> tuple[float, float]:
+    """A mean and its margin, which is never less than what one more patient could overturn."""
+    gap, _, high = ends(sample.mean(differences))
+    return gap, float(np.fmax(high - gap, 1 / sum(sample.class_counts)))
+
+
+def _lags_by_chance(sample: Sample, losses: list[Floats]) -> Floats:
+    """(models, models, draws) of standard normal differences, correlated as the losses are."""
+    centred = ((own.mean(axis=0) - sample.truth.mean(own)) * sample.weights for own in losses)
+    totals = np.array([np.bincount(sample.patients, own) for own in centred])
+    variances, axes = np.linalg.eigh(totals @ totals.T)
+    # The symmetric root, unlike the axes, is the same on every machine.
+    root = axes * np.sqrt(np.maximum(variances, 0)) @ axes.T
+    gaps = root[:, None] - root
+    gaps /= np.linalg.norm(gaps, axis=2, keepdims=True) + 1e-9
+    return gaps @ np.random.default_rng(0).normal(size=(len(losses), DRAWS))

@@ -6,7 +6,8 @@ import numpy as np
 
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.outcome import Binary
-from cytodiag.stats.intervals import Estimate, complement, mapped
+from cytodiag.stats import ranking
+from cytodiag.stats.intervals import Estimate, complement, ends, estimate, mapped
 from cytodiag.stats.samples import Sample
 
 CELLS: Final = ("tp", "fp", "fn", "tn")
@@ -51,6 +52,7 @@ def holdout(y: Bools, risk: Floats, patients: Ints | None = None) -> Measures:
 
 def measure(sample: Sample, risk: Floats) -> Measures:
     """auc, brier, and the `decision_rates` of calling a risk of 0.5 or more positive."""
+    sample = sample.scored_by(risk)
     rates = decision_rates(sample, risk >= 0.5)
     return {"auc": sample.auc(risk), "brier": sample.brier(risk), **rates}
 
@@ -84,6 +86,23 @@ def operating_point(sample: Sample, decision: Bools, uncertain: Bools) -> Referr
         "error_rate_among_rest": sample.rate(wrong, ~uncertain),
         "uncertain": sample.count(uncertain),
         "errors_among_rest": sample.count(wrong & ~uncertain),
+    }
+
+
+def across_thresholds(rates: Rates, sample: Sample, risk: Floats, thresholds: Floats) -> Rates:
+    """Widened to what any fold's threshold would give, since the final one could lie there too."""
+    found, raised = ranking.positives_at(sample.truth.tiled(len(risk)), risk.ravel(), thresholds)
+    positives, negatives = (total * len(risk) for total in sample.truth.totals)
+
+    def widened(rate: Estimate, shares: Floats) -> Estimate:
+        value, low, high = ends(rate)
+        return estimate(value, (low, high), (shares.min(), min(shares.max(), 1.0)))
+
+    alarms = widened(rates["false_positive_rate"], raised / negatives)
+    return rates | {
+        "sensitivity": widened(rates["sensitivity"], found / positives),
+        "specificity": complement(alarms) | {"value": rates["specificity"]["value"]},
+        "false_positive_rate": alarms,
     }
 
 

@@ -5,6 +5,7 @@ Predictions have the shape (repeats, rows). Repeats never add to the count of pa
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from typing import Self
 
@@ -17,11 +18,11 @@ from cytodiag.data.outcome import Binary
 from cytodiag.fitting.folds import Fold
 from cytodiag.stats import ranking
 from cytodiag.stats.intervals import (
+    Bounds,
     Estimate,
     Z,
     auc_error,
     clustered_error,
-    corrected_error,
     effective_count,
     estimate,
     newcombe,
@@ -30,6 +31,10 @@ from cytodiag.stats.intervals import (
     wilson,
 )
 
+# Of a variance, for the overlap of training sets. docs/statistics.md gives the resulting coverage.
+INFLATION = 1.6
+SMOOTHNESS = 0.25  # how much a moving block adds to a score's variance, beside a rate's
+
 
 class Sample:
     """Patients whom a fixed model never saw. The only chance lies in who was sampled."""
@@ -37,6 +42,10 @@ class Sample:
     def __init__(self, truth: Binary, patients: Ints) -> None:
         self.truth, self.y, self.weights = truth, truth.y, truth.weights
         self.patients = patients
+
+    def scored_by(self, risk: Floats) -> Self:
+        """For the measures of the model that gave these risks."""
+        return self
 
     def subset(self, rows: Bools) -> "Sample":
         return Sample(self.truth.take(rows), self.patients[rows])
@@ -62,7 +71,7 @@ class Sample:
         # logit scale, one error would give a far wider interval than either none or two.
         if (margin := self._rate_margin(event, among, share) / total) > 0:
             count = min(count, share * (1 - share) * (Z / margin) ** 2)
-        return estimate(share, wilson(share, count))
+        return estimate(share, self._rate_interval(share, count))
 
     def mean(self, values: Floats) -> Estimate:
         if not values.size:
@@ -83,8 +92,19 @@ class Sample:
     def auc(self, risk: Floats) -> Estimate:
         if not all(self.class_counts):
             return estimate(math.nan)
-        value, margin = self._auc(risk)
-        return estimate(value, on_logit_scale(value, margin), newcombe(value, *self.class_counts))
+        value, influence = self.auc_parts(risk)
+        interval = on_logit_scale(value, self.margin(influence))
+        return estimate(value, interval, newcombe(value, *self.class_counts))
+
+    def auc_parts(self, risk: Floats) -> tuple[float, Floats]:
+        """The AUC, and each prediction's share in its deviation."""
+        value = np.mean([ranking.auc(self.truth, repeat) for repeat in risk])
+        influence = np.array([ranking.auc_influence(self.truth, repeat) for repeat in risk])
+        return float(value), influence / len(risk)
+
+    def ranked(self, risk: Floats) -> list[tuple[Binary, Floats]]:
+        """The sets of cases whose AUCs are averaged."""
+        return [(self.truth, repeat) for repeat in risk]
 
     def margin(self, influence: Floats) -> float:
         """A statistic's margin of error, from each prediction's share in its deviation."""
@@ -92,6 +112,9 @@ class Sample:
 
     def _effective(self, rows: Bools) -> float:
         return effective_count(self.patients[rows], self.weights[rows])
+
+    def _rate_interval(self, share: float, count: float) -> Bounds:
+        return wilson(share, count)
 
     def _rate_margin(self, event: Bools, among: Bools, share: float) -> float:
         """Of the count of events."""
@@ -101,18 +124,9 @@ class Sample:
         shares = self.weights / (self.weights.sum() * len(values))
         return self.margin((values - self.truth.mean(values)) * shares)
 
-    def _auc(self, risk: Floats) -> tuple[float, float]:
-        value, influence = self._pooled_auc(risk)
-        return value, self.margin(influence)
-
-    def _pooled_auc(self, risk: Floats) -> tuple[float, Floats]:
-        value = np.mean([ranking.auc(self.truth, repeat) for repeat in risk])
-        influence = np.array([ranking.auc_influence(self.truth, repeat) for repeat in risk])
-        return float(value), influence / len(risk)
-
 
 class FoldedSample(Sample):
-    """Cross-validation. Training sets vary too, and overlap: Nadeau and Bengio's corrected t."""
+    """Cross-validation. Training sets vary too, and overlap, which inflates every variance."""
 
     def __init__(self, truth: Binary, patients: Ints, fold_of: Ints) -> None:
         """`fold_of` has the shape (repeats, rows), and numbers the folds across repeats."""
@@ -120,7 +134,7 @@ class FoldedSample(Sample):
         self.fold_of = np.unique(fold_of, return_inverse=True)[1].reshape(fold_of.shape)
         self.sizes = np.bincount(self.fold_of.ravel())
         self.degrees = len(self.sizes) - 1
-        self.quantile = float(stdtrit(self.degrees, 0.975))
+        self.ties = 0.0  # the chance that two cases of a fold have the same risk
         classes = (np.broadcast_to(own * self.weights, fold_of.shape) for own in (self.y, ~self.y))
         self.pooled = not all(self._totals(weights).all() for weights in classes)
 
@@ -131,22 +145,43 @@ class FoldedSample(Sample):
             fold_of[fold.repeat, fold.test] = number
         return cls(dataset.binary, dataset.patients, fold_of)
 
-    def subset(self, rows: Bools) -> "FoldedSample":
-        return FoldedSample(self.truth.take(rows), self.patients[rows], self.fold_of[:, rows])
+    def scored_by(self, risk: Floats) -> Self:
+        """A tree gives blocks of cases one risk, and a refit moves whole blocks. The more that
+        risks tie, the further the final model can lie from the mean of the folds' models.
+        """
+        blocks = [np.unique(risk.take(cells), return_counts=True)[1] for _, cells in self._folds]
+        scored, pairs = copy(self), int(self.sizes @ (self.sizes - 1))
+        scored.ties = sum(float(own @ (own - 1)) for own in blocks) / max(pairs, 1)
+        return scored
 
-    def error(self, scores: Floats) -> float:
-        return corrected_error(scores, repeats=len(self.fold_of))
+    def subset(self, rows: Bools) -> "FoldedSample":
+        part = FoldedSample(self.truth.take(rows), self.patients[rows], self.fold_of[:, rows])
+        part.ties = self.ties
+        return part
 
     def margin(self, influence: Floats) -> float:
-        # Stratified folds can agree more closely than new samples of patients would.
-        return float(np.fmax(self._fold_margin(influence), super().margin(influence)))
+        return self._margin(influence, SMOOTHNESS * self.ties)
+
+    def auc_parts(self, risk: Floats) -> tuple[float, Floats]:
+        if self.pooled:
+            return super().auc_parts(risk)
+        scores, influence = self.fold_aucs(risk), np.zeros(risk.size)
+        for (own, cells), excess in zip(self._folds, scores - scores.mean(), strict=True):
+            shares = own.weights / np.where(own.y, *own.totals) / 2
+            influence[cells] = ranking.auc_influence(own, risk.take(cells)) + excess * shares
+        return float(np.clip(scores.mean(), 0, 1)), influence.reshape(risk.shape) / len(scores)
 
     def fold_aucs(self, risk: Floats) -> Floats:
         """Each fold's AUC. When folds are pooled, pseudo-values whose mean is the pooled AUC."""
         if self.pooled:
-            value, influence = self._pooled_auc(risk)
+            value, influence = self.auc_parts(risk)
             return value + len(self.sizes) * self._totals(influence)
         return np.array([ranking.auc(own, risk.take(cells)) for own, cells in self._folds])
+
+    def ranked(self, risk: Floats) -> list[tuple[Binary, Floats]]:
+        if self.pooled:
+            return super().ranked(risk)
+        return [(own, risk.take(cells)) for own, cells in self._folds]
 
     @cached_property
     def no_skill_error(self) -> float:
@@ -165,14 +200,25 @@ class FoldedSample(Sample):
     def _totals(self, values: Floats) -> Floats:
         return np.bincount(self.fold_of.ravel(), values.ravel()).astype(float)
 
-    def _fold_margin(self, influence: Floats) -> float:
+    def _margin(self, influence: Floats, jumps: float) -> float:
+        """From the spread between patients or that between folds, whichever is wider.
+
+        The share `jumps` of one fold's variance belongs to the model, and is not averaged away.
+        """
+        by_patient, folds = super().margin(influence), len(self.sizes) / len(self.fold_of)
+        if folds <= 1:
+            return math.sqrt(INFLATION) * by_patient
         # With equal folds these totals are the fold scores less their mean. They also serve when
         # folds are unequal, or have nobody to count.
-        return self.quantile * self.error(len(self.sizes) * self._totals(influence))
+        variance = (len(self.sizes) * self._totals(influence)).var(ddof=1)
+        # A few folds, such as hospitals, say little about their own spread.
+        by_fold = max(INFLATION * Z**2, stdtrit(self.degrees, 0.975) ** 2) * variance / folds
+        return math.sqrt(np.fmax(by_fold, INFLATION * by_patient**2) + Z**2 * jumps * variance)
 
     def _rate_margin(self, event: Bools, among: Bools, share: float) -> float:
-        return self._fold_margin((event - share * among) * self.weights)
+        return self._margin((event - share * among) * self.weights, self.ties)
 
-    def _auc(self, risk: Floats) -> tuple[float, float]:
-        scores = self.fold_aucs(risk)
-        return min(max(float(scores.mean()), 0.0), 1.0), self.quantile * self.error(scores)
+    def _rate_interval(self, share: float, count: float) -> Bounds:
+        """A refit can call all cases or none, which one or two exceptions do not rule out."""
+        low, high = wilson(share, count)
+        return 0.0 if share * count <= 2 else low, 1.0 if (1 - share) * count <= 2 else high

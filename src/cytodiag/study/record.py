@@ -6,8 +6,18 @@ from typing import Any
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.folds import Fold
+from cytodiag.model.threshold import Cut
 from cytodiag.options import Design
 from cytodiag.study.lineup import Role
+
+# A report shows these operating points beside the one that was asked for.
+OTHER_AIMS = (
+    ("sensitivity", 0.95),
+    ("sensitivity", 0.8),
+    ("threshold", 0.5),
+    ("specificity", 0.8),
+    ("specificity", 0.95),
+)
 
 
 @dataclass(frozen=True)
@@ -17,10 +27,8 @@ class Choice:
     settings: dict[str, Any]  # the winning candidate's tuned settings; empty for auto
     weights: dict[str, float]  # auto's members; empty for a single family
     features: tuple[str, ...] | None  # those that selection kept; None when it kept all
-    threshold: float
-    # The sensitivity that the threshold supports with 95% confidence: the one asked for, or less
-    # when there were too few positive patients.
-    supported_sensitivity: float
+    cut: Cut
+    other_cuts: tuple[Cut, ...] = ()  # by OTHER_AIMS, for a model that could be recommended
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from cytodiag.model.classifier import Classifier
 from cytodiag.options import Design
 from cytodiag.stats.samples import FoldedSample
 from cytodiag.study.lineup import Lineup
-from cytodiag.study.record import Choice, HeldOut
+from cytodiag.study.record import OTHER_AIMS, Choice, HeldOut
 from cytodiag.study.units import FoldResult, Unit, finish_fold
 
 
@@ -61,7 +61,10 @@ class Tally:
             else:
                 own = {member: fitted[member] for member in members}
                 names = self.lineup.entries[name].columns or self.dataset.schema.names
-                done = finish_fold(own, self.lineup.searches, names, self.dataset, self.design)
+                aims = OTHER_AIMS if name in self.lineup.contenders(self._sheets) else ()
+                done = finish_fold(
+                    own, self.lineup.searches, names, self.dataset, self.design, aims
+                )
                 sheet.add(fold, done)
 
     def _fail(self, name: str, member: str, cause: str) -> None:

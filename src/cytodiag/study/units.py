@@ -80,10 +80,11 @@ def finish_fold(
     names: Sequence[str],
     dataset: Dataset,
     design: Design,
+    other_aims: Sequence[tuple[str, float]] = (),
 ) -> FoldResult:
     """One model from its members' units. `names` are those of the columns that it saw."""
     tuned = [unit.tuned for unit in units.values()]
-    classifier = assemble(tuned, dataset, design)
+    classifier, scores = assemble(tuned, dataset, design)
     risk = expit(classifier.combine([unit.log_odds for unit in units.values()]))
     settings, weights, features = {}, {}, None
     if len(units) > 1:
@@ -94,7 +95,8 @@ def finish_fold(
         settings = {key: _plain(pipeline.batch[0][key]) for key in searches[name].tuned}
         if (selected := pipeline.selected_features()) is not None:
             features = tuple(names[at] for at in selected)
-    choice = Choice(settings, weights, features, classifier.cut.risk, classifier.cut.supported)
+    others = tuple(scores.cut(*aim) for aim in other_aims if aim != design.aim)
+    choice = Choice(settings, weights, features, classifier.cut, others)
     return FoldResult(classifier, risk, choice)
 
 

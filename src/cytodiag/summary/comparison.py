@@ -1,17 +1,20 @@
 """The summary of a comparison. docs/statistics.md explains the methods, docs/report.md the keys."""
 
+from collections.abc import Sequence
 from statistics import median
 
 import numpy as np
 
 from cytodiag.arrays import Floats
 from cytodiag.data.dataset import Dataset
+from cytodiag.model.classifier import reaches
+from cytodiag.model.threshold import Cut
 from cytodiag.numerics.logistic import log_loss
 from cytodiag.options import Design
-from cytodiag.stats import contrasts, sample_size
+from cytodiag.stats import contrasts, metrics, sample_size
 from cytodiag.stats.calibration import logits
-from cytodiag.stats.intervals import ends, estimate, point_value
-from cytodiag.stats.metrics import Referral
+from cytodiag.stats.intervals import Estimate, ends, estimate, point_value
+from cytodiag.stats.metrics import Rates
 from cytodiag.stats.samples import FoldedSample
 from cytodiag.study.lineup import BASELINE, REFERENCE, Role
 from cytodiag.study.record import HeldOut, Study
@@ -20,6 +23,7 @@ from cytodiag.summary.characteristics import missing_counts
 from cytodiag.summary.cohort import describe_data, provenance
 from cytodiag.summary.performance import (
     Scored,
+    aims,
     by_part,
     other_prevalences,
     risk_quality,
@@ -33,13 +37,15 @@ from cytodiag.summary.types import (
     ReferenceSummary,
     RestsOn,
     Standing,
+    Threshold,
 )
 
 
 def summarise(study: Study) -> ComparisonSummary:
     sample = folded_sample(study)
     aucs = _fold_aucs(study, sample)
-    models = _models(study, sample, aucs)
+    losses = _losses(study, sample)
+    models, lowest = _models(study, sample, aucs, losses), next(iter(losses))
     chosen, scored = models[study.recommended], held_out(study.results[study.recommended], sample)
     return {
         "data": describe_data(study.dataset),
@@ -47,12 +53,15 @@ def summarise(study: Study) -> ComparisonSummary:
         "design": _design(study, sample),
         "recommended": study.recommended,
         "best": next(iter(models)),
+        "lowest_brier": lowest,
         "models": models,
+        "brier_gaps": {name: _gap(sample, own, losses[lowest]) for name, own in losses.items()},
+        "other_thresholds": _other_thresholds(study.results[study.recommended], scored, sample),
         "failures": dict(study.failures),
         "notes": list(study.notes),
         "approximations": list(study.approximations),
         "rests_on": _rests_on(study, sample),
-        "reference": _reference(study, sample, aucs),
+        "reference": _reference(study, sample),
         "permutation": _permutation(point_value(chosen["auc"]), study.permuted_aucs),
         **risk_quality(scored),
         "predictive_values": other_prevalences(chosen["operating_point"]),
@@ -85,9 +94,28 @@ def _fold_aucs(study: Study, sample: FoldedSample) -> dict[str, Floats]:
     return {name: aucs[name] for name in order}
 
 
-def _models(study: Study, sample: FoldedSample, aucs: dict[str, Floats]) -> dict[str, Standing]:
+def _losses(study: Study, sample: FoldedSample) -> dict[str, Floats]:
+    """Squared errors: the models' from the lowest Brier score up, and then the reference's."""
+    rivals = {n: own for n, own in study.results.items() if own.role is not Role.BASELINE}
+    losses = {name: np.square(own.risk - sample.y, dtype=float) for name, own in rivals.items()}
+    order = sorted(
+        losses, key=lambda n: (rivals[n].role is not Role.MODEL, sample.truth.mean(losses[n]), n)
+    )
+    return {name: losses[name] for name in order}
+
+
+def _gap(sample: FoldedSample, own: Floats, lowest: Floats) -> Estimate:
+    if own is lowest:
+        return estimate(0.0, (0.0, 0.0))
+    gap, *bounds = ends(contrasts.loss_difference(sample, own, lowest))
+    return estimate(gap, (min(bounds), max(bounds)))
+
+
+def _models(
+    study: Study, sample: FoldedSample, aucs: dict[str, Floats], losses: dict[str, Floats]
+) -> dict[str, Standing]:
     by_site = study.dataset.sites is not None
-    skill, rivalry = _skill(sample, aucs, by_site), _rivalry(sample, aucs)
+    skill, rivalry = _skill(sample, aucs, by_site), _rivalry(sample, losses)
     models: dict[str, Standing] = {}
     for name in aucs:
         result = study.results[name]
@@ -97,11 +125,11 @@ def _models(study: Study, sample: FoldedSample, aucs: dict[str, Floats]) -> dict
             measures["auc"] = estimate(0.5, (0.5, 0.5))
         models[name] = {
             **measures,
-            "operating_point": _operating_point(result, study.design, scored.referral()),
+            "operating_point": _operating_point(result, study.design, scored),
             "beats_no_skill": skill[name] < 0.05 and (by_site or ends(measures["auc"])[1] > 0.5),
             "p_no_skill": skill[name],
-            "tied_with_best": rivalry[name] >= 0.05,
-            "p_best": rivalry[name],
+            "tied_with_best": rivalry.get(name, 1.0) >= 0.05,
+            "p_best": rivalry.get(name, 1.0),
             "candidates": int(result.candidates),
         }
     # The baseline is tested once, so that the two verdicts cannot disagree.
@@ -117,30 +145,45 @@ def _skill(sample: FoldedSample, aucs: dict[str, Floats], by_site: bool) -> dict
     """P-values against no skill, doubled to match the two-sided intervals."""
     test = contrasts.no_skill_p_by_site if by_site else contrasts.no_skill_p
     p = {name: min(1.0, 2 * test(sample, scores)) for name, scores in aucs.items()}
-    return _adjusted(p, fixed="auto")
-
-
-def _rivalry(sample: FoldedSample, aucs: dict[str, Floats]) -> dict[str, float]:
-    best = next(iter(aucs))
-    p = {name: contrasts.auc_difference(sample, aucs[best] - aucs[name])["p"] for name in aucs}
-    return _adjusted(p, fixed=best)
-
-
-def _adjusted(p: dict[str, float], fixed: str) -> dict[str, float]:
-    """A question that was fixed in advance stands alone. The others share the risk of a fluke."""
-    others = [name for name in p if name != fixed and Role.of(name) is Role.MODEL]
+    # auto was fixed in advance, so it stands alone. The others share the risk of a fluke.
+    others = [name for name in p if name != "auto" and Role.of(name) is Role.MODEL]
     return p | contrasts.holm({name: p[name] for name in others})
 
 
-def _operating_point(result: HeldOut, design: Design, referral: Referral) -> OperatingPoint:
-    thresholds = [float(choice.threshold) for choice in result.choices]
+def _rivalry(sample: FoldedSample, losses: dict[str, Floats]) -> dict[str, float]:
+    """P-values against being as good as the best. The reference is a question of its own."""
+    models = {name: own for name, own in losses.items() if Role.of(name) is Role.MODEL}
+    p, lowest = contrasts.confidence_set_p(sample, models), next(iter(losses.values()))
+    for name in losses.keys() - models.keys():
+        contrast = contrasts.loss_difference(sample, losses[name], lowest)
+        p[name] = contrast["p"] if point_value(contrast) > 0 else 1.0
+    return p
+
+
+def _operating_point(result: HeldOut, design: Design, scored: Scored) -> OperatingPoint:
+    referral, cuts = scored.referral(), [choice.cut for choice in result.choices]
     return {
-        "threshold": median(thresholds),
-        "threshold_range": [min(thresholds), max(thresholds)],
-        "target_sensitivity": design.sensitivity,
-        "supported_sensitivity": float(min(c.supported_sensitivity for c in result.choices)),
-        "uncertain_bounds": list(design.uncertain),
         **referral,
+        **_threshold(scored, referral, cuts),
+        "uncertain_bounds": list(design.uncertain),
+    }
+
+
+def _other_thresholds(result: HeldOut, scored: Scored, sample: FoldedSample) -> list[Threshold]:
+    found, own = [], sample.scored_by(scored.risk)
+    for cuts in zip(*(choice.other_cuts for choice in result.choices), strict=False):
+        called = reaches(scored.risk, np.array([cut.risk for cut in cuts])[sample.fold_of])
+        found.append(_threshold(scored, metrics.decision_rates(own, called), cuts))
+    return found
+
+
+def _threshold(scored: Scored, rates: Rates, cuts: Sequence[Cut]) -> Threshold:
+    risks = [cut.risk for cut in cuts]
+    return {
+        "threshold": median(risks),
+        "threshold_range": [min(risks), max(risks)],
+        **aims(min(cuts, key=lambda cut: cut.supported)),
+        **metrics.across_thresholds(rates, scored.sample, scored.risk, np.array(risks)),
     }
 
 
@@ -162,21 +205,15 @@ def _rests_on(study: Study, sample: FoldedSample) -> RestsOn | None:
     return {"column": study.reliance.column, "auc_without": sample.auc(study.reliance.risk)}
 
 
-def _reference(
-    study: Study, sample: FoldedSample, aucs: dict[str, Floats]
-) -> ReferenceSummary | None:
+def _reference(study: Study, sample: FoldedSample) -> ReferenceSummary | None:
     """The recommended model's scores less the reference's, on the same folds."""
-    if REFERENCE not in aucs:
+    if REFERENCE not in study.results:
         return None
-    ours, theirs = (
-        np.square(study.results[name].risk - sample.y) for name in (study.recommended, REFERENCE)
-    )
+    ours, theirs = (study.results[name].risk for name in (study.recommended, REFERENCE))
     return {
         "columns": [column.feature.name for column in study.dataset.reference],
-        "auc_difference": contrasts.auc_difference(
-            sample, aucs[study.recommended] - aucs[REFERENCE]
-        ),
-        "brier_difference": sample.mean(ours - theirs),
+        "auc_difference": contrasts.auc_difference(sample, ours, theirs),
+        "brier_difference": _gap(sample, np.square(ours - sample.y), np.square(theirs - sample.y)),
     }
 
 

@@ -25,27 +25,36 @@ from cytodiag.summary.types import (
 )
 from cytodiag.summary.validation import all_rows
 
-MOST_POINTS = 300
+ALONG = np.linspace(0, 2, 300)  # sensitivity plus the false-positive rate
 RISK_EDGES = np.r_[0, 0.01, 0.025, np.arange(1, 20) / 20, 1]
 
 
-def curves(truth: Binary, risk: Floats) -> Curves:
-    """ROC, precision-recall and decision curves, with folds and repeats pooled."""
-    truth, risk = truth.tiled(len(risk)), risk.ravel()
+def curves(sample: Sample, risk: Floats) -> Curves:
+    """The ROC curve is averaged as the AUC is. The others pool all folds and repeats."""
+    raised, found = np.mean([_roc(*part) for part in sample.ranked(risk)], axis=0)
+    truth, risk = sample.truth.tiled(len(risk)), risk.ravel()
     true, false = ranking.positives_at(truth, risk, np.unique(risk)[::-1])
     recall, alarms = true / true[-1], false / false[-1]
     # Evenly spaced along the ROC curve, which keeps its corners where one class is rare.
-    kept = np.unique(np.searchsorted(recall + alarms, np.linspace(0, 2, MOST_POINTS)))
+    kept = np.unique(np.searchsorted(recall + alarms, ALONG))
     thresholds = _useful_thresholds(risk)
     return {
-        "false_positive_rate": alarms[kept].tolist(),
-        "sensitivity": recall[kept].tolist(),
+        "false_positive_rate": raised.tolist(),
+        "sensitivity": found.tolist(),
+        "recall": recall[kept].tolist(),
         "precision": (true / (true + false))[kept].tolist(),
         "thresholds": thresholds.tolist(),
         "net_benefit": usefulness.decision_curve(truth, risk, thresholds).tolist(),
         "treat_all": usefulness.decision_curve(truth, np.ones(len(risk)), thresholds).tolist(),
         "prevalence": truth.prevalence,
     }
+
+
+def _roc(truth: Binary, risk: Floats) -> Floats:
+    """At the points ALONG it, where the area of a mean of curves is the mean of their areas."""
+    true, false = ranking.positives_at(truth, risk, np.r_[np.inf, np.unique(risk)[::-1]])
+    rates = false / false[-1], true / true[-1]
+    return np.array([np.interp(ALONG, rates[0] + rates[1], rate) for rate in rates])
 
 
 def _useful_thresholds(risk: Floats) -> Floats:
@@ -94,7 +103,7 @@ def risk_distribution(scored: Scored) -> RiskDistribution:
 def comparison_details(study: Study) -> Details:
     scored = held_out(study.results[study.recommended], folded_sample(study))
     others = {
-        name: curves(study.dataset.binary, result.risk)
+        name: curves(scored.sample, result.risk)
         for name, result in study.results.items()
         if name != study.recommended and result.role is not Role.BASELINE
     }
@@ -110,7 +119,7 @@ def _details(dataset: Dataset, scored: Scored, others: dict[str, Curves]) -> Det
     details: Details = {"characteristics": characteristics(dataset), "plots": None}
     if all(scored.sample.class_counts):
         details["plots"] = {
-            "curves": curves(scored.sample.truth, scored.risk),
+            "curves": curves(scored.sample, scored.risk),
             "other_curves": others,
             "calibration_bins": calibration_bins(scored),
             "risk_distribution": risk_distribution(scored),

@@ -1,5 +1,6 @@
 """From a study's summary to a model's record, and from a model to its description."""
 
+from dataclasses import replace
 from typing import Final
 
 from cytodiag.fitting.tuning import Member
@@ -8,6 +9,7 @@ from cytodiag.model.record import Calls, Cohort, Interval, NestedEstimate, Train
 from cytodiag.stats.intervals import Estimate, complement
 from cytodiag.stats.metrics import Rates
 from cytodiag.study.lineup import Role
+from cytodiag.summary.performance import aims
 from cytodiag.summary.types import (
     CohortSummary,
     ComparisonSummary,
@@ -43,7 +45,7 @@ def nested_estimate(summary: ComparisonSummary) -> NestedEstimate:
         _calls(model),
         _calls(point),
         (least, point["threshold"], most),
-        point["supported_sensitivity"],
+        point["supported_sensitivity"] or point["supported_specificity"] or point["threshold"],
         point["uncertain"],
         Interval(**point["uncertain_share"]),
         point["errors_among_rest"],
@@ -78,8 +80,7 @@ def describe_model(model: Model) -> ModelSummary:
         "negative": schema.negative,
         "prevalence": model.predictor.prevalence,
         "threshold": classifier.cut.risk,
-        "target_sensitivity": classifier.cut.aim,
-        "supported_sensitivity": classifier.cut.supported,
+        **aims(classifier.cut),
         "uncertain_bounds": list(classifier.uncertain),
         "holds_patient_rows": model.holds_rows,
         "members": members,
@@ -116,8 +117,7 @@ def expected(model: Model, estimate: NestedEstimate) -> Standing:
         "operating_point": {
             "threshold": median,
             "threshold_range": [least, most],
-            "target_sensitivity": model.classifier.cut.aim,
-            "supported_sensitivity": estimate.supported,
+            **aims(replace(model.classifier.cut, supported=estimate.supported)),
             "uncertain_bounds": list(model.classifier.uncertain),
             **_rates(estimate.at_threshold),
             "uncertain_share": _estimate(estimate.uncertain_share),

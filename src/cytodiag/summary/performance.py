@@ -6,12 +6,14 @@ import numpy as np
 
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Partition
+from cytodiag.model.threshold import Cut
 from cytodiag.stats import metrics, usefulness
 from cytodiag.stats.calibration import calibration
 from cytodiag.stats.intervals import patient_count
 from cytodiag.stats.metrics import Measures, Rates, Referral
 from cytodiag.stats.samples import Sample
 from cytodiag.summary.types import (
+    Aims,
     NetBenefit,
     Part,
     Parts,
@@ -42,11 +44,26 @@ class Scored:
         return metrics.measure(self.sample, self.risk)
 
     def referral(self) -> Referral:
-        return metrics.operating_point(self.sample, self.decision, self.uncertain)
+        return metrics.operating_point(
+            self.sample.scored_by(self.risk), self.decision, self.uncertain
+        )
 
     def without_refused(self) -> "Scored":
         refused = np.isnan(self.risk[0])
         return self.subset(~refused) if refused.any() else self
+
+
+def aims(cut: Cut) -> Aims:
+    own, none = (cut.aim, cut.supported), (None, None)
+    finding, clearing = (
+        own if cut.rule == rule else none for rule in ("sensitivity", "specificity")
+    )
+    return {
+        "target_sensitivity": finding[0],
+        "supported_sensitivity": finding[1],
+        "target_specificity": clearing[0],
+        "supported_specificity": clearing[1],
+    }
 
 
 def risk_quality(scored: Scored) -> RiskQuality:

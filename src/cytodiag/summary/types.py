@@ -4,7 +4,7 @@ from typing import Any, NotRequired, TypedDict, final
 
 from cytodiag.stats.contrasts import Contrast
 from cytodiag.stats.intervals import Estimate
-from cytodiag.stats.metrics import Measures, Referral
+from cytodiag.stats.metrics import Measures, Rates, Referral
 
 
 class CohortSummary(TypedDict):
@@ -53,11 +53,21 @@ class DesignSummary(TypedDict):
     pooled_auc: bool
 
 
-class OperatingPoint(Referral):
+class Aims(TypedDict):
+    """What a threshold was set for. All are None for a fixed risk."""
+
+    target_sensitivity: float | None
+    supported_sensitivity: float | None
+    target_specificity: float | None
+    supported_specificity: float | None
+
+
+class Threshold(Rates, Aims):
     threshold: float
     threshold_range: NotRequired[list[float]]  # over a study's folds
-    target_sensitivity: float
-    supported_sensitivity: NotRequired[float]
+
+
+class OperatingPoint(Threshold, Referral):
     uncertain_bounds: list[float]
 
 
@@ -70,7 +80,7 @@ class Standing(Performance):
     """A line of the leaderboard."""
 
     p_no_skill: float
-    tied_with_best: bool
+    tied_with_best: bool  # not shown to be worse than the model with the lowest Brier score
     p_best: float
     candidates: int
 
@@ -150,6 +160,9 @@ class Stability(TypedDict):
 class ComparisonSummary(Assessment):
     design: DesignSummary
     recommended: str
+    lowest_brier: str
+    brier_gaps: dict[str, Estimate]  # each model's score less the lowest, paired
+    other_thresholds: list[Threshold]
     best: str
     models: dict[str, Standing]
     failures: dict[str, str]
@@ -211,14 +224,12 @@ class FeatureSummary(TypedDict):
     typical: str | float
 
 
-class ModelSummary(TypedDict):
+class ModelSummary(Aims):
     model: str
     positive: str
     negative: str
     prevalence: float
     threshold: float
-    target_sensitivity: float
-    supported_sensitivity: float
     uncertain_bounds: list[float]
     holds_patient_rows: bool
     members: list[MemberSummary]
@@ -251,6 +262,7 @@ class Characteristic(TypedDict):
 class Curves(TypedDict):
     false_positive_rate: list[float]
     sensitivity: list[float]
+    recall: list[float]
     precision: list[float]
     thresholds: list[float]
     net_benefit: list[float]

@@ -10,6 +10,7 @@ from cytodiag.summary.cohort import describe_data, provenance
 from cytodiag.summary.model import expected
 from cytodiag.summary.performance import (
     Scored,
+    aims,
     by_part,
     other_prevalences,
     risk_quality,
@@ -58,7 +59,7 @@ def _performance(scored: Scored, classifier: Classifier) -> Performance:
         **measures,
         "operating_point": {
             "threshold": float(classifier.cut.risk),
-            "target_sensitivity": classifier.cut.aim,
+            **aims(classifier.cut),
             "uncertain_bounds": list(classifier.uncertain),
             **scored.referral(),
         },

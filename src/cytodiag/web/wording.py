@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cytodiag.report import findings
+from cytodiag.report import findings, support
 from cytodiag.report.model import decision_rule, model_cautions
 from cytodiag.report.numbers import interval, percent, score, shown
 from cytodiag.stats.intervals import point_value
@@ -14,12 +14,15 @@ from cytodiag.summary.types import (
 def model_wording(summary: ModelSummary) -> dict[str, Any]:
     data, performance = summary["data"], summary["performance"]
     point = performance["operating_point"]
-    figures = (
-        ("AUC", performance["auc"], score),
+    figures = [("AUC", performance["auc"], score), ("Brier score", performance["brier"], score)]
+    calls = (
         ("Sensitivity at its threshold", point["sensitivity"], percent),
         ("Specificity at its threshold", point["specificity"], percent),
         ("Referred as uncertain", point["uncertain_share"], percent),
     )
+    if not support.only_ranks(performance):
+        figures[1:] = calls
+    limits = findings.reliance(summary), support.limits(performance)
     return {
         "verdict": findings.verdict("trained", summary["model"], performance),
         "doubtful": not performance["beats_no_skill"] or point_value(performance["auc"]) < 0.7,
@@ -28,7 +31,7 @@ def model_wording(summary: ModelSummary) -> dict[str, Any]:
         "decision": decision_rule(summary),
         "positive": findings.class_name(data, "positive"),
         "negative": findings.class_name(data, "negative"),
-        "cautions": [*model_cautions(summary), *filter(None, [findings.reliance(summary)])],
+        "cautions": [*filter(None, limits), *model_cautions(summary)],
         "figures": [
             {"title": title, "value": shown(e["value"], style), "interval": interval(e, style)}
             for title, e, style in figures
