@@ -3,6 +3,7 @@
 A stage takes the dataclass of its own options, and `COMMANDS` says which of them a command has.
 """
 
+import os
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -150,6 +151,17 @@ class Scoring(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
+class UpdateOptions(Options):
+    update: str | None = free(
+        "FILE",
+        "Save the model here, recalibrated to this cohort.",
+        read=os.fspath,
+        expects="a file name",
+        local=True,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class Resources(Options):
     """Where the work runs. This changes no result, and an address may be private."""
 
@@ -176,6 +188,6 @@ COMMANDS = {
     "reproduce": _taken(Design, Resources, only="seed jobs"),
     "train": _taken(*_STUDY, without="models permutations reference by"),
     "predict": _taken(Scoring) | _taken(Roles, only="keep missing") | _taken(FileOptions),
-    "validate": _taken(DataOptions, without="fold_column reference"),
+    "validate": _taken(UpdateOptions, DataOptions, without="fold_column"),
 }
 OPTIONS = {name: option for taken in COMMANDS.values() for name, option in taken.items()}

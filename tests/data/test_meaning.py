@@ -182,7 +182,6 @@ def test_results_keep_a_frames_index(model, frame):
 @pytest.mark.parametrize(
     ("call", "options"),
     [
-        (cytodiag.validate, {"reference": "age"}),
         (cytodiag.validate, {"fold_column": "smoker"}),
         (cytodiag.validate, {"ignore": "age"}),
         (cytodiag.validate, {"categorical": "age"}),

@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 import pandas as pd
 
+from cytodiag.api.predicting import TrainedModel
 from cytodiag.api.views import FolderView
+from cytodiag.model.model import Model
 from cytodiag.report import cohort_tables, result_tables, terminal
 from cytodiag.report.spreadsheet import csv_bytes
 from cytodiag.report.table import ReportTable
 from cytodiag.study.record import Study
+from cytodiag.study.updating import run_update
 from cytodiag.study.validation import Validation
 from cytodiag.summary import cases, curves
 from cytodiag.summary.comparison import summarise
@@ -18,8 +21,10 @@ from cytodiag.summary.types import (
     Assessment,
     ComparisonSummary,
     Parts,
+    UpdateGain,
     ValidationSummary,
 )
+from cytodiag.summary.update import updated
 from cytodiag.summary.validation import summarise_validation
 
 if TYPE_CHECKING:
@@ -123,9 +128,11 @@ class ValidationResult(Result[ValidationSummary]):
 
     command = "validate"
 
-    def __init__(self, validation: Validation) -> None:
+    def __init__(self, validation: Validation, update: bool = False) -> None:
         self.validation = validation
         self.summary = summarise_validation(validation)
+        if update:
+            _, self.summary["update"] = self._update
 
     def __repr__(self) -> str:
         return terminal.validation(self.summary)
@@ -134,6 +141,15 @@ class ValidationResult(Result[ValidationSummary]):
     def performance(self) -> pd.DataFrame:
         """This cohort beside the estimate from training, with rates at the model's threshold."""
         return _indexed(result_tables.against_training(self.summary))
+
+    @property
+    def updated_model(self) -> TrainedModel:
+        """The model with its risks and its threshold fitted to this cohort."""
+        return TrainedModel(self._update[0])
+
+    @cached_property
+    def _update(self) -> tuple[Model, UpdateGain]:
+        return updated(self.validation, run_update(self.validation))
 
     @property
     def shift(self) -> pd.DataFrame:

@@ -8,10 +8,11 @@ from typing import Any
 from cytodiag.api.calling import command_line, takes, versions
 from cytodiag.api.predicting import Source, TrainedModel, load
 from cytodiag.api.results import Comparison, ValidationResult
+from cytodiag.api.updating import check_destination
 from cytodiag.data.cases import load_cohort
 from cytodiag.data.loading import load_dataset
 from cytodiag.model.model import Model
-from cytodiag.options import DataOptions, Design, ModelOptions, Resources
+from cytodiag.options import DataOptions, Design, ModelOptions, Resources, UpdateOptions
 from cytodiag.study.lineup import make_lineup, one_model
 from cytodiag.study.nested import NestedValidation
 from cytodiag.study.runner import Progress, running
@@ -96,7 +97,7 @@ def train(
 def validate(
     model: Source | TrainedModel, data: Any, y: Any = None, **options: Any
 ) -> ValidationResult:
-    """Measure a model on another labelled cohort, without refitting it.
+    """Measure a model on another labelled cohort, and recalibrate it there if asked.
 
     Parameters
     ----------
@@ -108,10 +109,17 @@ def validate(
     -------
     ValidationResult
         Print it for the results. It has the DataFrames `performance`, `shift` and `predictions`,
-        every number in `summary`, and `save(folder)` for the report.
+        every number in `summary`, and `save(folder)` for the report. Its `updated_model` is the
+        model recalibrated to this cohort, which `update` saves.
     """
-    loaded = load(model).model
+    trained, path = load(model), UpdateOptions.of(**options).update
+    if path is not None:
+        check_destination(path, trained, model, data)
+    loaded = trained.model
     dataset = load_cohort(data, y, loaded.schema, DataOptions.of(**options), loaded.profile.ranges)
     file = Path(model).name if isinstance(model, str | os.PathLike) else "MODEL"
     command = command_line("validate", [file, dataset.name], options)
-    return ValidationResult(run_validation(loaded, dataset, versions(), command))
+    result = ValidationResult(run_validation(loaded, dataset, versions(), command), bool(path))
+    if path:
+        result.updated_model.save(path)
+    return result

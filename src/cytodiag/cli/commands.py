@@ -154,6 +154,8 @@ def validate(model: str, data: str, out: str | None, as_json: bool, **options: A
     """Measure a saved model on another labelled cohort."""
     _check_folder(out, "validate")
     _deliver(cytodiag.validate(model, data, **options), as_json, out)
+    if options["update"]:
+        click.echo(f"Saved the updated model to {options['update']}.", err=True)
 
 
 @click.command("serve")

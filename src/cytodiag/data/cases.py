@@ -22,6 +22,7 @@ from cytodiag.data.pairs import split_pairs
 from cytodiag.data.partitions import read_subgroups
 from cytodiag.data.patients import PatientFinder
 from cytodiag.data.scales import Ranges, check_scales, percent_factor
+from cytodiag.data.scores import read_score
 from cytodiag.data.sites import marks_sites
 from cytodiag.data.sources import open_labelled, open_table
 from cytodiag.data.target import answers, match_outcome, read_outcome, target_question
@@ -69,7 +70,10 @@ def load_cohort(
     if not options.group and schema.group and inputs.find(schema.group):
         pattern = options.group_pattern or schema.group_pattern
         options = replace(options, group=schema.group, group_pattern=pattern)
-    others = inputs.dropping(*schema.names)
+    scores = []
+    if options.reference:
+        scores = [read_score(table.take(outcome.rows), options.reference, schema, column.name)]
+    others = inputs.dropping(*schema.names, *(score.feature.name for score in scores))
     sites = [column.name for column in others.columns if marks_sites(column)]
     finder = PatientFinder(
         inputs,
@@ -95,6 +99,7 @@ def load_cohort(
         assumptions=notes.assumptions,
         warnings=tuple(notes.warnings),
         subgroups=_subgroups(inputs, schema, options.by) if options.by else None,
+        reference=tuple(scores),
         unseen=unseen,
         unreadable=unreadable,
     )

@@ -10,7 +10,7 @@ from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Cases, Dataset, Schema
 from cytodiag.model.classifier import Classifier
 from cytodiag.model.profile import Profile, profile_of
-from cytodiag.model.record import NestedEstimate, TrainingRecord
+from cytodiag.model.record import NestedEstimate, TrainingRecord, Update
 from cytodiag.model.screening import Screening, screen
 
 
@@ -31,9 +31,19 @@ class Predictor:
     """The answer to one of the outcome's questions: this class, or the rest?"""
 
     label: str
-    prevalence: float
+    prevalence: float  # that the risks stand for
     classifier: Classifier
     estimate: NestedEstimate | None = None
+    updates: tuple[Update, ...] = ()  # the earliest first
+
+    @property
+    def latest_estimate(self) -> NestedEstimate | None:
+        """The one that describes the risks and the threshold as they are now."""
+        return self.updates[-1].estimate if self.updates else self.estimate
+
+    @property
+    def training_prevalence(self) -> float:
+        return self.updates[0].earlier_prevalence if self.updates else self.prevalence
 
 
 @dataclass(frozen=True)

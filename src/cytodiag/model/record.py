@@ -71,3 +71,22 @@ class TrainingRecord:
     command: str
     versions: dict[str, str]
     data_sha256: str
+
+
+@dataclass(frozen=True)
+class Update:
+    """A recalibration on another cohort. The classifier's weights and intercept include it."""
+
+    cohort: str
+    rows: int  # that the model scored
+    positives: int
+    patients: int
+    intercept: float  # the log odds became `intercept + slope *` the earlier ones
+    slope: float
+    earlier_threshold: float
+    earlier_prevalence: float
+    folds: int
+    estimate: NestedEstimate  # from cross-validating the update on that cohort
+    command: str
+    versions: dict[str, str]
+    data_sha256: str

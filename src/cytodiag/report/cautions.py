@@ -34,12 +34,14 @@ def of_comparison(summary: ComparisonSummary) -> list[str]:
 
 def of_validation(summary: ValidationSummary) -> list[str]:
     return [
+        *_seen_before(summary),
         *_refusals(summary),
         *summary["data"]["warnings"],
         *_threshold(summary["performance"]["operating_point"]),
         *_gaps(summary),
         *_shift(summary["shift"]),
         *_risks_and_size(summary),
+        *(f"In the update: {text}" for text in _thin_update(summary)),
     ]
 
 
@@ -107,8 +109,22 @@ def _refusals(summary: ValidationSummary) -> Iterator[str]:
         yield (
             f"The model refused {count(rows)} of {counted(summary['data']['rows'], 'row')} "
             f"({count(summary['refused']['positives'])} positive) as mostly blank or far out of "
-            "range. Its figures leave them out."
+            "range. Its figures leave them out, except where they say otherwise."
         )
+
+
+def _seen_before(summary: ValidationSummary) -> Iterator[str]:
+    used = [update["provenance"]["data_sha256"] for update in summary["earlier_updates"]]
+    if summary["provenance"]["data_sha256"] in used:
+        yield (
+            "The model was recalibrated on these very rows, so its calibration and its threshold "
+            "look better here than they will on new patients."
+        )
+
+
+def _thin_update(summary: ValidationSummary) -> Iterator[str]:
+    if update := summary["update"]:
+        yield from too_few_patients(update)
 
 
 def _shift(shift: dict[str, Shift]) -> Iterator[str]:

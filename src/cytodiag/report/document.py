@@ -16,7 +16,9 @@ from cytodiag.report import (
     findings,
     numbers,
     result_tables,
+    sites,
     support,
+    transfer,
 )
 from cytodiag.report.spreadsheet import csv_bytes
 from cytodiag.report.style import styled, svg_bytes
@@ -70,6 +72,7 @@ def of_comparison(summary: ComparisonSummary, details: Details) -> Document:
 def of_validation(summary: ValidationSummary, details: Details) -> Document:
     tables = {
         "performance": result_tables.against_training(summary),
+        "update": result_tables.update(summary),
         "shift": cohort_tables.shift(summary),
     }
     name, model, attention = (
@@ -138,7 +141,8 @@ class _Page:
         if plots := self.details["plots"]:
             yield "roc", figures.roc(name, plots, point)
             yield "precision-recall", figures.precision_recall(name, plots)
-            yield "calibration", figures.calibration(plots["calibration_bins"])
+            smooth = plots.get("calibration_curve")
+            yield "calibration", figures.calibration(plots["calibration_bins"], smooth)
             shares = plots["risk_distribution"]
             yield "risks", figures.risk_distribution(shares, self.summary["data"], point)
             yield "decision-curve", figures.decision_curve(name, plots)
@@ -157,9 +161,7 @@ def _environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: plain(value) if type(value) is str else value,
     )
-    environment.globals.update(
-        findings=findings, support=support, n=numbers, cohort_tables=cohort_tables
-    )
-    environment.globals.update(count=count, counted=counted)
+    environment.globals.update(findings=findings, support=support, by_site=sites, transfer=transfer)
+    environment.globals.update(n=numbers, cohort_tables=cohort_tables, count=count, counted=counted)
     environment.filters.update(listing=listing, base64=lambda svg: base64.b64encode(svg).decode())
     return environment

@@ -12,6 +12,7 @@ from cytodiag.report.findings import Side, class_name
 from cytodiag.report.numbers import whole_percent
 from cytodiag.report.style import BLUE, GREY, INK, ORANGE, PALE, short
 from cytodiag.stats.intervals import Estimate, ends, point_value
+from cytodiag.stats.smoothing import SmoothCurve
 from cytodiag.study.lineup import BASELINE, REFERENCE
 from cytodiag.summary.types import (
     CalibrationBin,
@@ -98,15 +99,24 @@ def _model_lines(axes: Axes, name: str, plots: Plots, x: Series, y: Series) -> N
         axes.plot(curve[x], curve[y], **look)
 
 
-def calibration(bins: list[CalibrationBin]) -> Figure:
+def calibration(bins: list[CalibrationBin], smooth: SmoothCurve | None = None) -> Figure:
     top = min(1.0, 1.1 * max(max(band["risk"], ends(band["observed"])[2]) for band in bins))
+    if smooth:
+        top = min(1.0, max(top, smooth["risk"][-1], *smooth["observed"]))
     limits = (UNIT[0] * top, UNIT[1] * top)
     axes = _panel("Predicted risk", "Observed rate", limits, limits)
     axes.plot([0, 1], [0, 1], label="ideal", **DASHED)
     risks = [band["risk"] for band in bins]
     rate, low, high = zip(*(ends(band["observed"]) for band in bins), strict=True)
     axes.vlines(risks, low, high, color=BLUE, linewidth=1, alpha=0.55)
-    axes.plot(risks, rate, "o-", color=BLUE, linewidth=1, clip_on=False, label="bands of risk")
+    marks = "o" if smooth else "o-"
+    axes.plot(risks, rate, marks, color=BLUE, linewidth=1, clip_on=False, label="bands of risk")
+    if smooth:
+        along = smooth["risk"]
+        axes.fill_between(along, smooth["low"], smooth["high"], color=ORANGE, alpha=0.15, lw=0)
+        axes.plot(along, smooth["observed"], color=ORANGE, label="smooth, with 95% band")
+        if rate[0] > risks[0] + 0.25 * top:  # risks far too low fill the upper left
+            return _with_legend(axes, "lower right")
     return _with_legend(axes, "upper left")
 
 

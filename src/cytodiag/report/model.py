@@ -1,6 +1,6 @@
 """A trained model as text."""
 
-from cytodiag.report import cautions, findings, support, terminal
+from cytodiag.report import cautions, findings, support, terminal, transfer
 from cytodiag.report.numbers import risk, score, with_interval
 from cytodiag.report.text import bullets, paragraph, plain
 from cytodiag.summary.choices import setting
@@ -17,14 +17,15 @@ ROWS_WARNING = (
 
 def model_text(summary: ModelSummary) -> str:
     name, performance = summary["model"], summary["performance"]
+    role = "updated" if summary["updates"] else "trained"
     return terminal.blocks(
         terminal.cohort(summary["data"], len(summary["features"])),
         paragraph(findings.reliance(summary)),
+        *(paragraph(f"Updated. {transfer.refit(update)}") for update in summary["updates"]),
         paragraph(f"Model: {name}{_make_up(summary['members'])}. {decision_rule(summary)}"),
         "\n".join(map(plain, (summary["rule"] or "").split("\n"))),
         paragraph(
-            f"{findings.verdict('trained', name, performance)} By nested cross-validation, with "
-            f"{findings.resampling(summary['design'])}, its AUC is "
+            f"{findings.verdict(role, name, performance)} {how_measured(summary)}, its AUC is "
             f"{with_interval(performance['auc'], score)} and its Brier score "
             f"{with_interval(performance['brier'], score)}."
         ),
@@ -37,6 +38,13 @@ def model_text(summary: ModelSummary) -> str:
         bullets("Notes", summary["notes"]),
         "For research use. Not a medical device.",
     )
+
+
+def how_measured(summary: ModelSummary) -> str:
+    if not summary["updates"]:
+        return f"By nested cross-validation, with {findings.resampling(summary['design'])}"
+    last = summary["updates"][-1]
+    return f"On {last['cohort']}, by {last['folds']}-fold cross-validation of the update"
 
 
 def _make_up(members: list[MemberSummary]) -> str:

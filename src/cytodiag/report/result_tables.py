@@ -90,10 +90,20 @@ def against_training(summary: ValidationSummary) -> ReportTable:
     now, before = _at_threshold(summary["performance"]), summary["expected"]
     rows = [{"cohort": "This cohort", **now}]
     if before:
-        rows.append({"cohort": "Expected from training", **_at_threshold(before)})
+        source = "its update" if summary["earlier_updates"] else "training"
+        rows.append({"cohort": f"Expected from {source}", **_at_threshold(before)})
     return ReportTable(
         [ReportColumn("cohort", "Cohort"), *SCORES, *RATES, *CONFUSION, *REFERRAL], rows
     )
+
+
+def update(summary: ValidationSummary) -> ReportTable:
+    """The saved model beside its update, each at its own threshold. Empty without an update."""
+    rows = []
+    if found := summary["update"]:
+        both = {"As saved": summary["performance"], "Updated": found["performance"]}
+        rows = [{"model": name, **_at_threshold(model)} for name, model in both.items()]
+    return ReportTable([MODEL, *SCORES, *RATES, *CONFUSION, *REFERRAL], rows)
 
 
 def parts(divided: Parts) -> ReportTable:

@@ -6,7 +6,15 @@ from itertools import zip_longest
 from typing import Any
 
 from cytodiag.phrases import count, counted
-from cytodiag.report import cautions, cohort_tables, findings, result_tables, support
+from cytodiag.report import (
+    cautions,
+    cohort_tables,
+    findings,
+    result_tables,
+    sites,
+    support,
+    transfer,
+)
 from cytodiag.report.numbers import percent, with_interval
 from cytodiag.report.table import ReportTable
 from cytodiag.report.text import bullets, paragraph, table
@@ -33,6 +41,7 @@ def comparison(summary: ComparisonSummary) -> str:
         paragraph(f"{findings.verdict('recommended', name, model)} {findings.skill(summary)}"),
         paragraph(support.risks(summary, model)),
         paragraph(support.limits(model, summary["other_thresholds"])),
+        paragraph(sites.differences(summary)),
         paragraph(f"Nested cross-validation: {findings.resampling(design)}."),
         _leaderboard(summary),
         _standings(summary),
@@ -42,6 +51,7 @@ def comparison(summary: ComparisonSummary) -> str:
         _operating_point(name, model["operating_point"]),
         _parts(summary["subgroups"]),
         _parts(summary["sites"]),
+        paragraph(sites.pooled(summary)),
         bullets("Needs attention", cautions.of_comparison(summary)),
         bullets("Notes", summary["notes"] + [POOLED] * design["pooled_auc"]),
     )
@@ -54,13 +64,20 @@ def validation(summary: ValidationSummary) -> str:
     return blocks(
         cohort(summary["data"]),
         paragraph(f"{verdict} It scored {scored} and refused {refused:,}."),
+        paragraph(transfer.reversal(summary)),
+        paragraph(transfer.refused_positives(summary)),
         paragraph(support.limits(model)),
         _against_training(summary),
+        paragraph(transfer.reference(summary)),
         _operating_point(name, model["operating_point"]),
-        paragraph(f"Calibration. {findings.calibration(summary['calibration'])}"),
+        paragraph(
+            f"Calibration. {findings.calibration(summary['calibration'])} "
+            f"{transfer.observed_expected(summary)}"
+        ),
         "Net benefit\n" + result_tables.net_benefit(summary).text(intervals=["model"]),
         _parts(summary["subgroups"]),
         _shift(summary),
+        _update(summary),
         bullets("Needs attention", cautions.of_validation(summary)),
     )
 
@@ -138,13 +155,23 @@ def _counts(rates: Rates) -> str:
 def _against_training(summary: ValidationSummary) -> str:
     both = result_tables.against_training(summary)
     both = both.only("auc", "brier", "accuracy", "sensitivity", "specificity", "precision", "npv")
+    return f"{_side_by_side(both)}\n95% intervals in brackets; rates at the model's threshold."
+
+
+def _update(summary: ValidationSummary) -> str:
+    if not summary["update"]:
+        return ""
+    both = result_tables.update(summary).only("brier", "sensitivity", "specificity")
+    return blocks(paragraph(f"Update. {transfer.update(summary)}"), _side_by_side(both), gap="\n")
+
+
+def _side_by_side(both: ReportTable) -> str:
     rows = [
         [heading, *(with_interval(row[key], style) for row in both.rows)]
         for key, heading, style in both.columns
         if style
     ]
-    text = table(["", *(row["cohort"] for row in both.rows)], rows, "<" * len(rows[0]))
-    return f"{text}\n95% intervals in brackets; rates at the model's threshold."
+    return table(["", *(row[both.columns[0].key] for row in both.rows)], rows, "<" * len(rows[0]))
 
 
 def _parts(divided: Parts | None) -> str:

@@ -7,18 +7,19 @@ from scipy.special import expit, logit
 
 from cytodiag.arrays import Floats
 from cytodiag.numerics.logistic import fit_logistic
-from cytodiag.stats.intervals import Estimate, estimate, symmetric
+from cytodiag.stats.intervals import Estimate, estimate, mapped, symmetric
 from cytodiag.stats.samples import Sample
 
 SUREST = 1e-9  # risks of exactly 0 and 1 have no logit
 
 
 def calibration(sample: Sample, risk: Floats) -> dict[str, Estimate]:
-    """The slope (ideally 1) and the intercept (ideally 0), each from a fit of its own."""
-    found = {"slope": estimate(math.nan), "intercept": estimate(math.nan)}
+    """The slope and observed over expected (ideally 1), and the intercept (0), each on its own."""
+    found = {name: estimate(math.nan) for name in ("slope", "intercept", "observed_expected")}
     if not all(sample.class_counts):
         return found
     score, y = logits(risk), sample.y
+    found["observed_expected"] = _observed_expected(sample, expit(score))
     ones = np.ones_like(score)
     found["intercept"] = _last_coefficient(sample, np.stack([ones]), offset=score)
     # The slope is infinite unless the classes overlap.
@@ -29,6 +30,15 @@ def calibration(sample: Sample, risk: Floats) -> dict[str, Estimate]:
 
 def logits(risk: Floats) -> Floats:
     return logit(np.clip(risk, SUREST, 1 - SUREST, dtype=float))
+
+
+def _observed_expected(sample: Sample, risk: Floats) -> Estimate:
+    """The interval is on the log scale, where both totals vary with the patients sampled."""
+    observed, expected = sample.truth.prevalence, sample.truth.mean(risk)
+    shares = sample.weights / (sample.weights.sum() * len(risk))
+    margin = sample.margin((sample.y / observed - risk / expected) * shares)
+    ratio = math.log(observed / expected)
+    return mapped(math.exp, estimate(ratio, symmetric(ratio, margin)))
 
 
 def _last_coefficient(sample: Sample, terms: Floats, offset: Floats) -> Estimate:

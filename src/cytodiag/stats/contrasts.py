@@ -27,13 +27,15 @@ class Contrast(Estimate):
 
 
 def auc_difference(sample: Sample, ours: Floats, theirs: Floats) -> Contrast:
-    """Between two sets of risks for the same cases, paired."""
+    """Of two sets of (repeats, rows) scores, paired. For fixed ones this is DeLong's test."""
+    if not all(sample.class_counts):
+        return {**estimate(math.nan), "p": 1.0}
     (one, own), (other, rival) = sample.auc_parts(ours), sample.auc_parts(theirs)
     margin = sample.margin(own - rival)
-    # Rankings that always agree show no spread, which is no proof that there is none.
-    return _contrast(
-        one - other, margin if margin > 1e-12 else Z * auc_error(0.5, *sample.class_counts)
-    )
+    # Scores that never disagree, or a lone case, show no spread. That is no proof of none.
+    if not margin > 1e-12 or min(sample.class_counts) < 2:
+        margin = Z * auc_error(0.5, *sample.class_counts)
+    return _contrast(one - other, margin)
 
 
 def loss_difference(sample: Sample, ours: Floats, theirs: Floats) -> Contrast:

@@ -28,6 +28,7 @@ from cytodiag.summary.performance import (
     other_prevalences,
     risk_quality,
 )
+from cytodiag.summary.sites import heterogeneity
 from cytodiag.summary.types import (
     ComparisonSummary,
     DesignSummary,
@@ -68,6 +69,7 @@ def summarise(study: Study) -> ComparisonSummary:
         "sample_size": _sample_size(study.dataset, scored.risk),
         "subgroups": by_part(scored, study.dataset.subgroups),
         "sites": by_part(scored, study.dataset.sites),
+        "heterogeneity": heterogeneity(scored, study.dataset.sites),
         "importance": choices.importance(study.importance),
         "stability": {name: choices.stability(study.results[name].choices) for name in models},
         "provenance": provenance(study.dataset, study.command, study.versions),

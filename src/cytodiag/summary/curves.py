@@ -11,6 +11,7 @@ from cytodiag.data.outcome import Binary
 from cytodiag.stats import ranking, usefulness
 from cytodiag.stats.intervals import patient_count
 from cytodiag.stats.samples import Sample
+from cytodiag.stats.smoothing import smooth_calibration
 from cytodiag.study.lineup import Role
 from cytodiag.study.record import Study
 from cytodiag.study.validation import Validation
@@ -112,7 +113,10 @@ def comparison_details(study: Study) -> Details:
 
 def validation_details(validation: Validation) -> Details:
     scored = all_rows(validation).without_refused()
-    return _details(validation.dataset, scored, {})
+    details = _details(validation.dataset, scored, {})
+    if plots := details["plots"]:
+        plots["calibration_curve"] = smooth_calibration(scored.sample, scored.risk[0])
+    return details
 
 
 def _details(dataset: Dataset, scored: Scored, others: dict[str, Curves]) -> Details:

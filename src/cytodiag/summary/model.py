@@ -5,7 +5,7 @@ from typing import Final
 
 from cytodiag.fitting.tuning import Member
 from cytodiag.model.model import Model
-from cytodiag.model.record import Calls, Cohort, Interval, NestedEstimate, TrainingRecord
+from cytodiag.model.record import Calls, Cohort, Interval, NestedEstimate, TrainingRecord, Update
 from cytodiag.stats.intervals import Estimate, complement
 from cytodiag.stats.metrics import Rates
 from cytodiag.study.lineup import Role
@@ -18,6 +18,7 @@ from cytodiag.summary.types import (
     ModelSummary,
     RestsOn,
     Standing,
+    UpdateSummary,
 )
 
 _STORED: Final = ("accuracy", "sensitivity", "specificity", "precision", "npv", "f1")
@@ -42,8 +43,8 @@ def nested_estimate(summary: ComparisonSummary) -> NestedEstimate:
     return NestedEstimate(
         Interval(**model["auc"]),
         Interval(**model["brier"]),
-        _calls(model),
-        _calls(point),
+        stored_calls(model),
+        stored_calls(point),
         (least, point["threshold"], most),
         point["supported_sensitivity"] or point["supported_specificity"] or point["threshold"],
         point["uncertain"],
@@ -58,7 +59,7 @@ def nested_estimate(summary: ComparisonSummary) -> NestedEstimate:
     )
 
 
-def _calls(rates: Rates) -> Calls:
+def stored_calls(rates: Rates) -> Calls:
     return Calls(**rates["confusion"], **{name: Interval(**rates[name]) for name in _STORED})
 
 
@@ -96,12 +97,31 @@ def describe_model(model: Model) -> ModelSummary:
             "seed": record.seed,
             "pooled_auc": record.pooled_auc,
         },
-        "performance": expected(model, estimate),
+        "performance": expected(model, model.predictor.latest_estimate or estimate),
+        "updates": [describe_update(update) for update in model.predictor.updates],
         "notes": list(record.notes),
         "provenance": {
             "command": record.command,
             "versions": record.versions,
             "data_sha256": record.data_sha256,
+        },
+    }
+
+
+def describe_update(update: Update) -> UpdateSummary:
+    return {
+        "cohort": update.cohort,
+        "rows": update.rows,
+        "positives": update.positives,
+        "patients": update.patients,
+        "intercept": update.intercept,
+        "slope": update.slope,
+        "earlier_threshold": update.earlier_threshold,
+        "folds": update.folds,
+        "provenance": {
+            "command": update.command,
+            "versions": update.versions,
+            "data_sha256": update.data_sha256,
         },
     }
 
@@ -165,7 +185,7 @@ def _cohort(model: Model, cohort: Cohort) -> CohortSummary:
         "target": model.schema.target,
         "positive": model.schema.positive,
         "negative": model.schema.negative,
-        "positives": round(model.predictor.prevalence * cohort.rows),
+        "positives": round(model.predictor.training_prevalence * cohort.rows),
         "group": model.schema.group,
         "ignored": cohort.ignored,
         "assumptions": list(cohort.assumptions),
@@ -180,9 +200,9 @@ def _rule(model: Model, member: Member) -> str | None:
         return None
     labels = schema.negative, schema.positive
     columns = pipeline.describe_columns(schema.features)
-    return pipeline.family.describe(
-        pipeline.state, columns, labels, (member.intercept, member.slope)
-    )
+    (weight,), shift = model.classifier.weights, model.classifier.intercept  # from any update
+    calibration = shift + weight * member.intercept, weight * member.slope
+    return pipeline.family.describe(pipeline.state, columns, labels, calibration)
 
 
 def _feature(model: Model, at: int) -> FeatureSummary:

@@ -5,6 +5,7 @@ from typing import Any, NotRequired, TypedDict, final
 from cytodiag.stats.contrasts import Contrast
 from cytodiag.stats.intervals import Estimate
 from cytodiag.stats.metrics import Measures, Rates, Referral
+from cytodiag.stats.smoothing import SmoothCurve
 
 
 class CohortSummary(TypedDict):
@@ -92,7 +93,7 @@ class NetBenefit(TypedDict):
 
 
 class RiskQuality(TypedDict):
-    calibration: dict[str, Estimate]  # slope and intercept
+    calibration: dict[str, Estimate]  # slope, intercept and observed_expected
     net_benefit: list[NetBenefit]
 
 
@@ -108,6 +109,23 @@ class Parts(TypedDict):
     parts: dict[str, Part]
     hidden_parts: int
     hidden_rows: int
+
+
+class Pooled(TypedDict):
+    mean: Estimate
+    new_site: Estimate  # with a prediction interval
+    range: list[float]
+    tau: float  # on the logit scale
+    p: float
+    differs: bool
+
+
+class Heterogeneity(TypedDict):
+    column: str
+    sites: int
+    left_out: int
+    auc: Pooled
+    intercept: Pooled
 
 
 class PredictiveValues(TypedDict):
@@ -173,6 +191,7 @@ class ComparisonSummary(Assessment):
     permutation: Permutation | None
     sample_size: DevelopmentSize
     sites: Parts | None
+    heterogeneity: Heterogeneity | None
     importance: dict[str, Estimate]
     stability: dict[str, Stability]
 
@@ -180,6 +199,30 @@ class ComparisonSummary(Assessment):
 class Refused(TypedDict):
     rows: int
     positives: int
+
+
+class FixedReference(ReferenceSummary):
+    rows: int  # with both a risk and a score
+    auc: Estimate
+    model_auc: Estimate
+
+
+class UpdateSummary(TypedDict):
+    cohort: str
+    rows: int
+    positives: int
+    patients: int
+    intercept: float
+    slope: float
+    earlier_threshold: float
+    folds: int
+    provenance: Provenance
+
+
+class UpdateGain(UpdateSummary, Aims):
+    threshold: float
+    performance: Standing  # cross-validated
+    brier_difference: Estimate
 
 
 @final
@@ -203,11 +246,15 @@ class Shift(TypedDict):
 class ValidationSummary(Assessment):
     model: str
     refused: Refused
+    sensitivity_with_refused: Estimate  # of all positive rows, with the refused ones as missed
     performance: Performance
     expected: Standing | None
     no_skill_brier: float | None
     sample_size: ValidationSize
     shift: dict[str, Shift]
+    reference: FixedReference | None
+    earlier_updates: list[UpdateSummary]
+    update: UpdateGain | None
 
 
 class MemberSummary(TypedDict):
@@ -239,6 +286,7 @@ class ModelSummary(Aims):
     data: CohortSummary
     design: DesignSummary
     performance: Standing
+    updates: list[UpdateSummary]
     notes: list[str]
     provenance: Provenance
 
@@ -285,6 +333,7 @@ class Plots(TypedDict):
     curves: Curves
     other_curves: dict[str, Curves]
     calibration_bins: list[CalibrationBin]
+    calibration_curve: NotRequired[SmoothCurve | None]
     risk_distribution: RiskDistribution
 
 

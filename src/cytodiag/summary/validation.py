@@ -7,7 +7,7 @@ from cytodiag.stats.samples import Sample
 from cytodiag.study.validation import Validation
 from cytodiag.summary.characteristics import missing_counts
 from cytodiag.summary.cohort import describe_data, provenance
-from cytodiag.summary.model import expected
+from cytodiag.summary.model import describe_update, expected
 from cytodiag.summary.performance import (
     Scored,
     aims,
@@ -15,6 +15,7 @@ from cytodiag.summary.performance import (
     other_prevalences,
     risk_quality,
 )
+from cytodiag.summary.reference import against_score
 from cytodiag.summary.shift import feature_shift
 from cytodiag.summary.types import (
     Performance,
@@ -28,13 +29,14 @@ ENOUGH = 100  # patients of each class: the usual minimum for validating a risk 
 def summarise_validation(validation: Validation) -> ValidationSummary:
     dataset, refused, everyone = validation.dataset, validation.refused, all_rows(validation)
     scored = everyone.without_refused()
-    model, estimate = validation.model, validation.model.predictor.estimate
+    model, estimate = validation.model, validation.model.predictor.latest_estimate
     measured = _performance(scored, model.classifier)
     return {
         "data": describe_data(dataset),
         "missing": missing_counts(dataset),
         "model": model.name,
         "refused": {"rows": int(refused.sum()), "positives": int(dataset.y[refused].sum())},
+        "sensitivity_with_refused": everyone.sample.rate(everyone.decision, dataset.y),
         "performance": measured,
         "expected": expected(model, estimate) if estimate else None,
         "no_skill_brier": _no_skill_brier(scored.sample.truth) if scored.risk.size else None,
@@ -43,6 +45,9 @@ def summarise_validation(validation: Validation) -> ValidationSummary:
         "sample_size": _sample_size(scored.sample),
         "subgroups": by_part(everyone, dataset.subgroups),
         "shift": feature_shift(dataset, model.profile),
+        "reference": against_score(everyone, *dataset.reference) if dataset.reference else None,
+        "earlier_updates": [describe_update(update) for update in model.predictor.updates],
+        "update": None,
         "provenance": provenance(dataset, validation.command, validation.versions),
     }
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from cytodiag.report import findings, support
-from cytodiag.report.model import decision_rule, model_cautions
+from cytodiag.report import findings, support, transfer
+from cytodiag.report.model import decision_rule, how_measured, model_cautions
 from cytodiag.report.numbers import interval, percent, score, shown
 from cytodiag.stats.intervals import point_value
 from cytodiag.summary.types import (
@@ -27,7 +27,7 @@ def model_wording(summary: ModelSummary) -> dict[str, Any]:
         "verdict": findings.verdict("trained", summary["model"], performance),
         "doubtful": not performance["beats_no_skill"] or point_value(performance["auc"]) < 0.7,
         "cohort": findings.cohort(data, len(summary["features"])),
-        "resampling": findings.resampling(summary["design"]),
+        "measured": _measured(summary),
         "decision": decision_rule(summary),
         "positive": findings.class_name(data, "positive"),
         "negative": findings.class_name(data, "negative"),
@@ -37,3 +37,10 @@ def model_wording(summary: ModelSummary) -> dict[str, Any]:
             for title, e, style in figures
         ],
     }
+
+
+def _measured(summary: ModelSummary) -> str:
+    how = how_measured(summary)
+    return " ".join(
+        [*map(transfer.refit, summary["updates"]), f"Measured {how[0].lower()}{how[1:]}."]
+    )

@@ -43,7 +43,7 @@ export function openModel(id) {
 
 function showModel({ wording, data }) {
   $("model-verdict").textContent = wording.verdict;
-  $("model-cohort").textContent = `Trained on ${data.name}: ${wording.cohort} Measured by nested cross-validation, with ${wording.resampling}.`;
+  $("model-cohort").textContent = `Trained on ${data.name}: ${wording.cohort} ${wording.measured}`;
   const figure = ({ title, value, interval }) =>
     el("div", { className: "key" }, title, el("strong", {}, value), interval && el("span", {}, `95% interval ${interval}`));
   fill($("model-figures"), wording.figures.map(figure));
