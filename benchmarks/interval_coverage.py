@@ -13,9 +13,9 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from timing import show
 
 import cytodiag
-from cytodiag.report.text import table
 
 MEASURES = ("auc", "accuracy", "sensitivity", "specificity")
 AT_THRESHOLD = ("sensitivity", "specificity")
@@ -65,6 +65,8 @@ SCENARIOS = (
     Scenario("4 sites", "logistic", 300, 0.4, 1.5, sites=4),
     Scenario("5 unlike sites", "logistic", 400, 0.4, 1.5, sites=5, spread=0.4),
     Scenario("pooled AUC", "nb-gaussian", 120, 0.25, 1.5, sites=20),
+    Scenario("unstable, strong", "c45", 300, 0.4, 3.5),
+    Scenario("tied, strong", "knn", 300, 0.4, 3.5),
 )
 NOISE = Scenario("noise", "all", 60, 0.5, 0.0)
 
@@ -117,9 +119,9 @@ def main(runs: int = 200) -> int:
         ]
         for s, (auc, width, *covered) in zip(SCENARIOS, means, strict=True)
     ]
-    print(f"Coverage of 95% intervals in {runs} runs of each scenario")
     header = ["scenario", "model", "patients", "true AUC", "width", *MEASURES]
-    print(table(header + [f"{m} at cut" for m in AT_THRESHOLD], rows, "<<" + ">" * 9))
+    header += [f"{measure} at the threshold" for measure in AT_THRESHOLD]
+    show(f"Coverage of 95% intervals in {runs} runs of each scenario", header, rows)
     print(f"Of {runs // 2} comparisons on noise, those in which some model beat no skill:")
     print(f"{alarms[0]} with random folds, {alarms[1]} with four sites as folds")
     return int(np.array(means)[:, 2].min() < GOAL)

@@ -78,7 +78,9 @@ class Records:
         risks["baseline"] = np.empty((repeats, len(dataset.y)))
         for fold in splits:
             risks["baseline"][fold.repeat, fold.test] = dataset.y[fold.train].mean()
-        choices = tuple(Choice({"C": 1.0 + (f.index < 3)}, {}, None, 0.1, 0.95) for f in splits)
+        choices = tuple(
+            Choice({"C": 1.0 + (f.index < 3)}, {}, None, Cut(0.1, 0.95, 0.95)) for f in splits
+        )
         results = {
             name: HeldOut(Role.of(name), risk, risk >= 0.1, (risk > 0.1) & (risk < 0.9), choices, 2)
             for name, risk in risks.items()

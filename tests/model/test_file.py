@@ -26,6 +26,13 @@ def arrays_in(content):
         return [np.load(io.BytesIO(archive.read(name))) for name in names]
 
 
+def narrowed(summary, old):
+    """Without the keys that were added since."""
+    if isinstance(old, dict):
+        return {key: narrowed(summary[key], value) for key, value in old.items()}
+    return summary
+
+
 def rewritten(content, name, change):
     buffer = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(buffer, "w") as new:
@@ -77,7 +84,7 @@ def test_a_file_of_format_version_1_opens_whole_and_saves_as_the_newest(name):
     path = VERSION_1 / f"{name}.cytodiag"
     stored = json.loads(zipfile.ZipFile(path).read("model.json"))["model"]
     model = cytodiag.load(path)
-    assert {key: model.summary[key] for key in stored["record"]} == stored["record"]
+    assert narrowed(model.summary, stored["record"]) == stored["record"]
     assert model.summary["threshold"] == stored["classifier"]["threshold"]
     again = cytodiag.load(model.to_bytes())
     assert again.to_json() == model.to_json()

@@ -11,7 +11,7 @@ from cytodiag.data.outcome import Binary
 from cytodiag.stats import contrasts, intervals, ranking, sample_size, usefulness
 from cytodiag.stats.calibration import calibration
 from cytodiag.stats.intervals import Z
-from cytodiag.stats.metrics import holdout, measure
+from cytodiag.stats.metrics import holdout
 from cytodiag.stats.samples import FoldedSample, Sample
 
 ROW = np.arange(240)
@@ -88,17 +88,29 @@ def test_holm_agrees_with_r():
     assert [adjusted[name] for name in "abcde"] == approx([0.04, 0.09, 0.09, 0.025, 0.6])
 
 
-def test_cross_validated_auc_is_the_corrected_t_on_the_logit_scale():
-    mean, error = FOLD_AUCS.mean(), np.sqrt((1 / 5 + 48 / 192) * FOLD_AUCS.var(ddof=1))
+def test_the_auc_of_a_few_folds_has_students_interval_on_the_logit_scale():
+    mean, error = FOLD_AUCS.mean(), stats.sem(FOLD_AUCS)
     expected = expit(stats.t.interval(0.95, 4, logit(mean), error / (mean * (1 - mean))))
-    auc = measure(FOLDED, RISK[None])["auc"]
-    assert (auc["value"], *limits(auc)) == approx((mean, *expected))
+    auc = FOLDED.auc(RISK[None])
+    assert (auc["value"], *limits(auc)) == approx((mean, *expected), rel=1e-6)
 
 
-def test_paired_difference_is_the_corrected_t():
-    plain_t = stats.ttest_1samp(FOLD_AUCS - 0.6, 0).statistic
-    expected = 2 * stats.t.sf(plain_t * np.sqrt(0.2 / (0.2 + 0.25)), 4)
-    assert contrasts.auc_difference(FOLDED, FOLD_AUCS - 0.6)["p"] == approx(expected)
+def test_a_paired_loss_has_the_patients_error_inflated():
+    sample = FoldedSample(Binary.of(Y), ROW, ROW[None] // 24)
+    differences = np.resize([0.9, -0.3, 0.1, -0.5], 240)  # the same in each fold
+    found = contrasts.loss_difference(sample, differences[None], np.zeros((1, 240)))
+    expected = stats.norm.interval(0.95, 0.05, 1.6**0.5 * stats.sem(differences))
+    assert limits(found) == approx(expected)
+
+
+def test_the_confidence_set_of_equal_and_independent_models_is_tukeys_test():
+    losses = np.random.default_rng(3).random((5, 1, 2000))
+    losses[4] += 0.02
+    sample = Sample(Binary.of(np.arange(2000) % 2 == 0), np.arange(2000))
+    found = contrasts.confidence_set_p(sample, dict(zip("abcde", losses, strict=True)))
+    assert found["e"] == approx(stats.tukey_hsd(*losses[:, 0]).pvalue.min(), abs=0.02)
+    assert 0.01 < found["e"] == min(found.values()) < 0.5
+    assert found["abcde"[losses.mean(axis=(1, 2)).argmin()]] == 1
 
 
 def test_predictive_values_at_the_cohorts_own_prevalence_are_its_own():

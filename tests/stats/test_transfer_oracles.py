@@ -10,6 +10,7 @@ from cytodiag.data.dataset import Partition
 from cytodiag.data.outcome import Binary
 from cytodiag.model.threshold import Cut
 from cytodiag.stats.calibration import calibration
+from cytodiag.stats.contrasts import auc_difference
 from cytodiag.stats.intervals import ends
 from cytodiag.stats.pooling import heterogeneity_p, pool
 from cytodiag.stats.samples import Sample
@@ -47,14 +48,16 @@ def test_the_sites_aucs_pool_as_with_proc_and_metafor():
 
 
 def test_the_paired_test_matches_proc():
-    found = delong(PLAIN, RISK, OTHER)
+    found = auc_difference(PLAIN, RISK[None], OTHER[None])
     assert ends(found) == approx((0.085205078125, 0.022884902004, 0.147525254246), abs=2e-4)
     assert found["p"] == approx(0.007368990443, rel=0.03)
 
 
 def test_copies_of_a_patients_row_add_no_evidence():
     copied = Sample(Binary.of(Y).tiled(3), np.tile(ROW, 3))
-    assert delong(copied, np.tile(RISK, 3), np.tile(OTHER, 3)) == approx(delong(PLAIN, RISK, OTHER))
+    assert auc_difference(copied, np.tile(RISK, (1, 3)), np.tile(OTHER, (1, 3))) == approx(
+        auc_difference(PLAIN, RISK[None], OTHER[None])
+    )
 
 
 def test_observed_over_expected_matches_a_clustered_poisson_fit():

@@ -7,6 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from cytodiag.data.dataset import Encoded, Feature, Partition
 from cytodiag.data.outcome import Outcome
+from cytodiag.model.threshold import Cut
 from cytodiag.study.record import Choice
 from cytodiag.summary.comparison import summarise
 
@@ -104,8 +105,10 @@ def test_a_model_that_works_unevenly_at_three_sites_still_beats_no_skill(records
 def test_stability_counts_folds_and_takes_any_setting(records):
     study = records.study(records.dataset(), folds=2)
     choices = (
-        Choice({"C": np.inf, "layers": (5, 3)}, {"svm": 1.0}, ("x0", "x1"), 0.1, 0.9),
-        Choice({"C": np.inf, "layers": None}, {"svm": 0.5, "c45": 0.5}, ("x0",), 0.3, 0.95),
+        Choice({"C": np.inf, "layers": (5, 3)}, {"svm": 1.0}, ("x0", "x1"), Cut(0.1, 0.95, 0.9)),
+        Choice(
+            {"C": np.inf, "layers": None}, {"svm": 0.5, "c45": 0.5}, ("x0",), Cut(0.3, 0.95, 0.95)
+        ),
     )
     study.results["auto"] = replace(study.results["auto"], choices=choices)
     stable = summarise(study)["stability"]["auto"]

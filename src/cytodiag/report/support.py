@@ -47,7 +47,7 @@ def risks(quality: RiskQuality, model: Performance) -> str:
         benefit = (
             f"It beats treating all or none if one acts at any of these risks: {listing(useful)}."
         )
-    lead = f"Its risks are {faults}" if faults else "Its calibration shows no clear fault"
+    lead = f"Its risks are {faults}" if faults else "Overall, its calibration shows no clear fault"
     return f"{lead}. {findings.calibration(quality['calibration'])} {benefit}"
 
 

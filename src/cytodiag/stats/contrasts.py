@@ -49,7 +49,8 @@ def confidence_set_p(sample: Sample, losses: dict[str, Floats]) -> dict[str, flo
     The model that lags most is dropped in turn, and is judged against the largest lag that chance
     gives among those that were left.
     """
-    own = list(losses.values())
+    if len(own := list(losses.values())) < 2:
+        return dict.fromkeys(losses, 1.0)
     lags = np.zeros((len(own), len(own)))
     for a, b in combinations(range(len(own)), 2):
         gap, margin = _gap(sample, own[a] - own[b])

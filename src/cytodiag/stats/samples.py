@@ -134,7 +134,7 @@ class FoldedSample(Sample):
         self.fold_of = np.unique(fold_of, return_inverse=True)[1].reshape(fold_of.shape)
         self.sizes = np.bincount(self.fold_of.ravel())
         self.degrees = len(self.sizes) - 1
-        self.ties = 0.0  # the chance that two cases of a fold have the same risk
+        self.ties = 0.0  # about the chance that two patients of a fold share a middling risk
         classes = (np.broadcast_to(own * self.weights, fold_of.shape) for own in (self.y, ~self.y))
         self.pooled = not all(self._totals(weights).all() for weights in classes)
 
@@ -149,9 +149,11 @@ class FoldedSample(Sample):
         """A tree gives blocks of cases one risk, and a refit moves whole blocks. The more that
         risks tie, the further the final model can lie from the mean of the folds' models.
         """
-        blocks = [np.unique(risk.take(cells), return_counts=True)[1] for _, cells in self._folds]
-        scored, pairs = copy(self), int(self.sizes @ (self.sizes - 1))
-        scored.ties = sum(float(own @ (own - 1)) for own in blocks) / max(pairs, 1)
+        scored, codes = copy(self), np.unique(risk, return_inverse=True)[1].reshape(risk.shape)
+        if codes.max() + 1 < risk.size and (pairs := self._pairs(self.fold_of, 1.0)):
+            # Blocks with a risk near 0 or 1 stay where they are.
+            doubt = (4 * risk * (1 - risk)) ** 0.25
+            scored.ties = self._pairs(codes * len(self.sizes) + self.fold_of, doubt) / pairs
         return scored
 
     def subset(self, rows: Bools) -> "FoldedSample":
@@ -196,6 +198,15 @@ class FoldedSample(Sample):
         """Each fold's outcomes, and its places in a flattened (repeats, rows) array."""
         places = np.split(np.argsort(self.fold_of, axis=None), np.cumsum(self.sizes)[:-1])
         return [(self.truth.take(cells % len(self.y)), cells) for cells in places]
+
+    def _pairs(self, blocks: Ints, factor: Floats | float) -> float:
+        """The weight of the pairs of different patients' rows that share a block."""
+        weights = np.broadcast_to(self.weights * factor, blocks.shape).ravel()
+        keys = blocks, blocks * (self.patients.max() + 1) + self.patients
+        together, own = (
+            np.bincount(np.unique(key.ravel(), return_inverse=True)[1], weights) for key in keys
+        )
+        return max(float(together @ together - own @ own), 0.0)
 
     def _totals(self, values: Floats) -> Floats:
         return np.bincount(self.fold_of.ravel(), values.ravel()).astype(float)

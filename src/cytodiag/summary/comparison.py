@@ -99,6 +99,7 @@ def _fold_aucs(study: Study, sample: FoldedSample) -> dict[str, Floats]:
 def _losses(study: Study, sample: FoldedSample) -> dict[str, Floats]:
     """Squared errors: the models' from the lowest Brier score up, and then the reference's."""
     rivals = {n: own for n, own in study.results.items() if own.role is not Role.BASELINE}
+    rivals = rivals or study.results
     losses = {name: np.square(own.risk - sample.y, dtype=float) for name, own in rivals.items()}
     order = sorted(
         losses, key=lambda n: (rivals[n].role is not Role.MODEL, sample.truth.mean(losses[n]), n)

@@ -31,7 +31,7 @@ def model_wording(summary: ModelSummary) -> dict[str, Any]:
         "decision": decision_rule(summary),
         "positive": findings.class_name(data, "positive"),
         "negative": findings.class_name(data, "negative"),
-        "cautions": [*filter(None, limits), *model_cautions(summary)],
+        "cautions": [*model_cautions(summary), *filter(None, limits)],
         "figures": [
             {"title": title, "value": shown(e["value"], style), "interval": interval(e, style)}
             for title, e, style in figures
