@@ -59,13 +59,14 @@ class Scores:
 def neyman_pearson(scores: Floats, weights: Floats, sensitivity: float) -> tuple[float, float]:
     """From independent held-out scores of positive cases: the cut and the sensitivity it supports.
 
-    The rule gives a rank: with too few cases for `sensitivity` the lowest, which supports less.
+    With too few cases for `sensitivity` the cut is the lowest score, which supports less.
     Cases of unequal weight count as Kish's effective number.
     """
     cases = round(weights.sum() ** 2 / np.square(weights).sum())
-    rank = tolerance_rank(cases, sensitivity)
-    cut = smoothed_quantile(scores, weights / weights.sum(), max(rank, 1) / (cases + 1))
-    return cut, sensitivity if rank else RISK ** (1 / cases)
+    if not (rank := tolerance_rank(cases, sensitivity)):
+        # Smoothing so few scores would break the promise more often.
+        return float(scores[weights > 0].min()), RISK ** (1 / cases)
+    return smoothed_quantile(scores, weights / weights.sum(), rank / (cases + 1)), sensitivity
 
 
 @lru_cache
