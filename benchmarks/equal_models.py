@@ -17,7 +17,7 @@ from timing import show
 from cytodiag.data.dataset import Dataset, Feature, Schema
 from cytodiag.data.outcome import Outcome
 from cytodiag.options import Design, ModelOptions
-from cytodiag.stats.contrasts import confidence_set_p
+from cytodiag.stats.contrasts import Losses, confidence_set_p
 from cytodiag.stats.samples import FoldedSample
 from cytodiag.study.lineup import make_lineup
 from cytodiag.study.splitting import outer_folds
@@ -49,14 +49,14 @@ def false_alarm(family, models, patients, distance, seed):
         outer_folds(dataset, design)[0],
         make_lineup(ModelOptions(models=family)).searches[family],
     )
-    losses = {}
+    sample, losses = FoldedSample.of(dataset, folds), {}
     for columns in np.reshape(schema.names, (models, COLUMNS)).tolist():
         risk = np.zeros((1, patients))
         for fold in folds:
             unit = run_unit(dataset, search, fold, design, Change(columns=tuple(columns)))
             risk[0, fold.test] = expit(unit.log_odds)
-        losses[columns[0]] = np.square(risk - ill)
-    return min(confidence_set_p(FoldedSample.of(dataset, folds), losses).values()) < 0.05
+        losses[columns[0]] = Losses.brier(sample, risk)
+    return min(confidence_set_p(losses).values()) < 0.05
 
 
 def rows(runs):

@@ -10,6 +10,7 @@ from sklearn import metrics as sklearn
 from cytodiag.data.outcome import Binary
 from cytodiag.stats import contrasts, intervals, ranking, sample_size, usefulness
 from cytodiag.stats.calibration import calibration
+from cytodiag.stats.contrasts import Losses
 from cytodiag.stats.intervals import Z
 from cytodiag.stats.metrics import holdout
 from cytodiag.stats.samples import FoldedSample, Sample
@@ -98,7 +99,9 @@ def test_the_auc_of_a_few_folds_has_students_interval_on_the_logit_scale():
 def test_a_paired_loss_has_the_patients_error_inflated():
     sample = FoldedSample(Binary.of(Y), ROW, ROW[None] // 24)
     differences = np.resize([0.9, -0.3, 0.1, -0.5], 240)  # the same in each fold
-    found = contrasts.loss_difference(sample, differences[None], np.zeros((1, 240)))
+    found = contrasts.loss_difference(
+        Losses(sample, differences[None]), Losses(sample, np.zeros((1, 240)))
+    )
     expected = stats.norm.interval(0.95, 0.05, 1.6**0.5 * stats.sem(differences))
     assert limits(found) == approx(expected)
 
@@ -107,7 +110,9 @@ def test_the_confidence_set_of_equal_and_independent_models_is_tukeys_test():
     losses = np.random.default_rng(3).random((5, 1, 2000))
     losses[4] += 0.02
     sample = Sample(Binary.of(np.arange(2000) % 2 == 0), np.arange(2000))
-    found = contrasts.confidence_set_p(sample, dict(zip("abcde", losses, strict=True)))
+    found = contrasts.confidence_set_p(
+        {name: Losses(sample, own) for name, own in zip("abcde", losses, strict=True)}
+    )
     assert found["e"] == approx(stats.tukey_hsd(*losses[:, 0]).pvalue.min(), abs=0.02)
     assert 0.01 < found["e"] == min(found.values()) < 0.5
     assert found["abcde"[losses.mean(axis=(1, 2)).argmin()]] == 1

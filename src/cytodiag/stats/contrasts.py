@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import combinations
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import ndtr, stdtr
@@ -26,6 +27,21 @@ class Contrast(Estimate):
     p: float
 
 
+class Losses(NamedTuple):
+    """A model's (repeats, rows) losses from 0 to 1, and the sample as that model scored it."""
+
+    sample: Sample
+    values: Floats
+
+    @classmethod
+    def brier(cls, sample: Sample, risk: Floats) -> Self:
+        return cls(sample.scored_by(risk), np.square(risk - sample.y, dtype=float))
+
+    @property
+    def mean(self) -> float:
+        return self.sample.truth.mean(self.values)
+
+
 def auc_difference(sample: Sample, ours: Floats, theirs: Floats) -> Contrast:
     """Of two sets of (repeats, rows) scores, paired. For fixed ones this is DeLong's test."""
     if not all(sample.class_counts):
@@ -38,12 +54,11 @@ def auc_difference(sample: Sample, ours: Floats, theirs: Floats) -> Contrast:
     return _contrast(one - other, margin)
 
 
-def loss_difference(sample: Sample, ours: Floats, theirs: Floats) -> Contrast:
-    """Between the means of two sets of (repeats, rows) losses from 0 to 1, paired."""
-    return _contrast(*_gap(sample, ours - theirs))
+def loss_difference(ours: Losses, theirs: Losses) -> Contrast:
+    return _contrast(*_gap(ours, theirs))
 
 
-def confidence_set_p(sample: Sample, losses: dict[str, Floats]) -> dict[str, float]:
+def confidence_set_p(losses: dict[str, Losses]) -> dict[str, float]:
     """Hansen, Lunde and Nason's model confidence set: the level at which each model leaves it.
 
     The model that lags most is dropped in turn, and is judged against the largest lag that chance
@@ -53,9 +68,9 @@ def confidence_set_p(sample: Sample, losses: dict[str, Floats]) -> dict[str, flo
         return dict.fromkeys(losses, 1.0)
     lags = np.zeros((len(own), len(own)))
     for a, b in combinations(range(len(own)), 2):
-        gap, margin = _gap(sample, own[a] - own[b])
+        gap, margin = _gap(own[a], own[b])
         lags[a, b], lags[b, a] = Z * gap / margin, -Z * gap / margin
-    by_chance, left, p = _lags_by_chance(sample, own), list(range(len(own))), np.ones(len(own))
+    by_chance, left, p = _lags_by_chance(own), list(range(len(own))), np.ones(len(own))
     level = 0.0
     while len(left) > 1:
         among = np.ix_(left, left)
@@ -101,15 +116,17 @@ def _contrast(gap: float, margin: float) -> Contrast:
     return {**estimate(gap, symmetric(gap, margin)), "p": float(2 * ndtr(-Z * abs(gap) / margin))}
 
 
-def _gap(sample: Sample, differences: Floats) -> tuple[float, float]:
+def _gap(ours: Losses, theirs: Losses) -> tuple[float, float]:
     """A mean and its margin, which is never less than what one more patient could overturn."""
-    gap, _, high = ends(sample.mean(differences))
+    sample = max(ours.sample, theirs.sample, key=lambda own: own.ties)  # the less stable model's
+    gap, _, high = ends(sample.mean(ours.values - theirs.values))
     return gap, float(np.fmax(high - gap, 1 / sum(sample.class_counts)))
 
 
-def _lags_by_chance(sample: Sample, losses: list[Floats]) -> Floats:
+def _lags_by_chance(losses: list[Losses]) -> Floats:
     """(models, models, draws) of standard normal differences, correlated as the losses are."""
-    centred = ((own.mean(axis=0) - sample.truth.mean(own)) * sample.weights for own in losses)
+    sample = losses[0].sample
+    centred = ((own.values.mean(axis=0) - own.mean) * sample.weights for own in losses)
     totals = np.array([np.bincount(sample.patients, own) for own in centred])
     variances, axes = np.linalg.eigh(totals @ totals.T)
     # The symmetric root, unlike the axes, is the same on every machine.

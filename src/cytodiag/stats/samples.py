@@ -42,6 +42,7 @@ class Sample:
     def __init__(self, truth: Binary, patients: Ints) -> None:
         self.truth, self.y, self.weights = truth, truth.y, truth.weights
         self.patients = patients
+        self.ties = 0.0  # about the chance that two patients of a fold share a middling risk
 
     def scored_by(self, risk: Floats) -> Self:
         """For the measures of the model that gave these risks."""
@@ -134,7 +135,6 @@ class FoldedSample(Sample):
         self.fold_of = np.unique(fold_of, return_inverse=True)[1].reshape(fold_of.shape)
         self.sizes = np.bincount(self.fold_of.ravel())
         self.degrees = len(self.sizes) - 1
-        self.ties = 0.0  # about the chance that two patients of a fold share a middling risk
         classes = (np.broadcast_to(own * self.weights, fold_of.shape) for own in (self.y, ~self.y))
         self.pooled = not all(self._totals(weights).all() for weights in classes)
 

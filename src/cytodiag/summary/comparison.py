@@ -13,6 +13,7 @@ from cytodiag.numerics.logistic import log_loss
 from cytodiag.options import Design
 from cytodiag.stats import contrasts, metrics, sample_size
 from cytodiag.stats.calibration import logits
+from cytodiag.stats.contrasts import Losses
 from cytodiag.stats.intervals import Estimate, ends, estimate, point_value
 from cytodiag.stats.metrics import Rates
 from cytodiag.stats.samples import FoldedSample
@@ -56,7 +57,7 @@ def summarise(study: Study) -> ComparisonSummary:
         "best": next(iter(models)),
         "lowest_brier": lowest,
         "models": models,
-        "brier_gaps": {name: _gap(sample, own, losses[lowest]) for name, own in losses.items()},
+        "brier_gaps": {name: _gap(own, losses[lowest]) for name, own in losses.items()},
         "other_thresholds": _other_thresholds(study.results[study.recommended], scored, sample),
         "failures": dict(study.failures),
         "notes": list(study.notes),
@@ -96,29 +97,27 @@ def _fold_aucs(study: Study, sample: FoldedSample) -> dict[str, Floats]:
     return {name: aucs[name] for name in order}
 
 
-def _losses(study: Study, sample: FoldedSample) -> dict[str, Floats]:
+def _losses(study: Study, sample: FoldedSample) -> dict[str, Losses]:
     """Squared errors: the models' from the lowest Brier score up, and then the reference's."""
     rivals = {n: own for n, own in study.results.items() if own.role is not Role.BASELINE}
     rivals = rivals or study.results
-    losses = {name: np.square(own.risk - sample.y, dtype=float) for name, own in rivals.items()}
-    order = sorted(
-        losses, key=lambda n: (rivals[n].role is not Role.MODEL, sample.truth.mean(losses[n]), n)
-    )
+    losses = {name: Losses.brier(sample, own.risk) for name, own in rivals.items()}
+    order = sorted(losses, key=lambda n: (rivals[n].role is not Role.MODEL, losses[n].mean, n))
     return {name: losses[name] for name in order}
 
 
-def _gap(sample: FoldedSample, own: Floats, lowest: Floats) -> Estimate:
+def _gap(own: Losses, lowest: Losses) -> Estimate:
     if own is lowest:
         return estimate(0.0, (0.0, 0.0))
-    gap, *bounds = ends(contrasts.loss_difference(sample, own, lowest))
-    return estimate(gap, (min(bounds), max(bounds)))
+    gap, low, high = ends(contrasts.loss_difference(own, lowest))
+    return estimate(gap, (low, high))
 
 
 def _models(
-    study: Study, sample: FoldedSample, aucs: dict[str, Floats], losses: dict[str, Floats]
+    study: Study, sample: FoldedSample, aucs: dict[str, Floats], losses: dict[str, Losses]
 ) -> dict[str, Standing]:
     by_site = study.dataset.sites is not None
-    skill, rivalry = _skill(sample, aucs, by_site), _rivalry(sample, losses)
+    skill, rivalry = _skill(sample, aucs, by_site), _rivalry(losses)
     models: dict[str, Standing] = {}
     for name in aucs:
         result = study.results[name]
@@ -153,12 +152,12 @@ def _skill(sample: FoldedSample, aucs: dict[str, Floats], by_site: bool) -> dict
     return p | contrasts.holm({name: p[name] for name in others})
 
 
-def _rivalry(sample: FoldedSample, losses: dict[str, Floats]) -> dict[str, float]:
+def _rivalry(losses: dict[str, Losses]) -> dict[str, float]:
     """P-values against being as good as the best. The reference is a question of its own."""
     models = {name: own for name, own in losses.items() if Role.of(name) is Role.MODEL}
-    p, lowest = contrasts.confidence_set_p(sample, models), next(iter(losses.values()))
+    p, lowest = contrasts.confidence_set_p(models), next(iter(losses.values()))
     for name in losses.keys() - models.keys():
-        contrast = contrasts.loss_difference(sample, losses[name], lowest)
+        contrast = contrasts.loss_difference(losses[name], lowest)
         p[name] = contrast["p"] if point_value(contrast) > 0 else 1.0
     return p
 
@@ -216,7 +215,7 @@ def _reference(study: Study, sample: FoldedSample) -> ReferenceSummary | None:
     return {
         "columns": [column.feature.name for column in study.dataset.reference],
         "auc_difference": contrasts.auc_difference(sample, ours, theirs),
-        "brier_difference": _gap(sample, np.square(ours - sample.y), np.square(theirs - sample.y)),
+        "brier_difference": _gap(Losses.brier(sample, ours), Losses.brier(sample, theirs)),
     }
 
 
