@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 
 from cytodiag.arrays import Floats
 from cytodiag.numerics.logistic import fit_logistic
-from cytodiag.stats.intervals import Estimate, estimate, mapped, symmetric
+from cytodiag.stats.intervals import Estimate, ends, estimate, mapped, symmetric
 from cytodiag.stats.samples import Sample
 
 SUREST = 1e-9  # risks of exactly 0 and 1 have no logit
@@ -35,10 +35,9 @@ def logits(risk: Floats) -> Floats:
 def _observed_expected(sample: Sample, risk: Floats) -> Estimate:
     """The interval is on the log scale, where both totals vary with the patients sampled."""
     observed, expected = sample.truth.prevalence, sample.truth.mean(risk)
-    shares = sample.weights / (sample.weights.sum() * len(risk))
-    margin = sample.margin((sample.y / observed - risk / expected) * shares)
+    deviation, _, high = ends(sample.mean(sample.y / observed - risk / expected))
     ratio = math.log(observed / expected)
-    return mapped(math.exp, estimate(ratio, symmetric(ratio, margin)))
+    return mapped(math.exp, estimate(ratio, symmetric(ratio, high - deviation)))
 
 
 def _last_coefficient(sample: Sample, terms: Floats, offset: Floats) -> Estimate:

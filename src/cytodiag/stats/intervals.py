@@ -88,12 +88,15 @@ def newcombe(auc: float, positives: float, negatives: float) -> Bounds:
     def plausible(truth: float) -> bool:
         return abs(auc - truth) <= Z * auc_error(truth, positives, negatives)
 
-    return _edge(plausible, auc, 0.0), _edge(plausible, auc, 1.0)
+    return edge(plausible, auc, 0.0), edge(plausible, auc, 1.0)
 
 
-def _edge(holds: Callable[[float], bool], inside: float, outside: float) -> float:
-    """Bisection, since importing scipy.optimize would add a tenth to a small study's time."""
-    for _ in range(32):
+def edge(holds: Callable[[float], bool], inside: float, outside: float, steps: int = 32) -> float:
+    """The last value, on the way from `inside` to `outside`, for which `holds` is true.
+
+    By bisection, since importing scipy.optimize would add a tenth to a small study's time.
+    """
+    for _ in range(steps):
         middle = (inside + outside) / 2
         inside, outside = (middle, outside) if holds(middle) else (inside, middle)
     return inside

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import chdtrc, stdtrit
 
 from cytodiag.arrays import Floats
-from cytodiag.stats.intervals import Bounds, symmetric
+from cytodiag.stats.intervals import Bounds, edge, symmetric
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,9 @@ def _q(values: Floats, variances: Floats) -> float:
 
 
 def _between(values: Floats, variances: Floats) -> float:
-    """The added variance at which Q falls to its expectation, by bisection."""
-    low, high = 0.0, float(values.var(ddof=1))
-    for _ in range(50):
-        middle = (low + high) / 2
-        too_little = _q(values, variances + middle) > len(values) - 1
-        low, high = (middle, high) if too_little else (low, middle)
-    return low
+    """The added variance at which Q falls to its expectation."""
+
+    def too_little(added: float) -> bool:
+        return _q(values, variances + added) > len(values) - 1
+
+    return edge(too_little, 0.0, float(values.var(ddof=1)), steps=50)

@@ -157,9 +157,7 @@ class FoldedSample(Sample):
         return scored
 
     def subset(self, rows: Bools) -> "FoldedSample":
-        part = FoldedSample(self.truth.take(rows), self.patients[rows], self.fold_of[:, rows])
-        part.ties = self.ties
-        return part
+        return FoldedSample(self.truth.take(rows), self.patients[rows], self.fold_of[:, rows])
 
     def margin(self, influence: Floats) -> float:
         return self._margin(influence, SMOOTHNESS * self.ties)
@@ -178,7 +176,7 @@ class FoldedSample(Sample):
         if self.pooled:
             value, influence = self.auc_parts(risk)
             return value + len(self.sizes) * self._totals(influence)
-        return np.array([ranking.auc(own, risk.take(cells)) for own, cells in self._folds])
+        return np.array([ranking.auc(*fold) for fold in self.ranked(risk)])
 
     def ranked(self, risk: Floats) -> list[tuple[Binary, Floats]]:
         if self.pooled:

@@ -173,6 +173,7 @@ def _operating_point(result: HeldOut, design: Design, scored: Scored) -> Operati
 
 def _other_thresholds(result: HeldOut, scored: Scored, sample: FoldedSample) -> list[Threshold]:
     found, own = [], sample.scored_by(scored.risk)
+    # A model that is recommended only because auto failed lacks these in its earlier folds.
     for cuts in zip(*(choice.other_cuts for choice in result.choices), strict=False):
         called = reaches(scored.risk, np.array([cut.risk for cut in cuts])[sample.fold_of])
         found.append(_threshold(scored, metrics.decision_rates(own, called), cuts))
