@@ -82,7 +82,7 @@ def _mean(gaps: Floats) -> Floats:
 def join_copies(x: Floats, patients: Ints) -> Ints:
     """Patient codes in which copied rows are one patient, since each gives its twin away.
 
-    RankedRows that could agree by chance stay apart.
+    Rows that could agree by chance stay apart.
     """
     twins = equal_rows(x)
     if twins.max() + 1 == len(x):

@@ -147,13 +147,11 @@ def without_codes(column: Column, notes: Notes) -> Column:
             (coded if found.plain else doubted)[rest[found.which]] = True
     if doubted.any():
         codes = [f"{code:.10g}" for code in distinct[doubted]]
-        notes.doubt(
-            column.name,
+        problem = (
             f"{column.name!r} is {listing(codes)} in {counted(counts[doubted].sum(), 'row')}, "
-            "apart from its other values. That may stand for a missing value.",
-            Answer("count them as missing", {"missing": f"{column.name}={','.join(codes)}"}),
-            keep(column.name, "take them as real"),
+            "apart from its other values. That may stand for a missing value."
         )
+        _ask_about_codes(column.name, codes, problem, notes)
     if coded.any():
         codes = [f"{code:.10g}" for code in distinct[coded]]
         rows = counted(counts[coded].sum(), "row")
@@ -277,11 +275,11 @@ def _without_island(column: Column, distinct: Floats, counts: Ints, notes: Notes
         notes.assume(f"{where}: missing (--keep).", f"They begin at {island[0]:.10g}.")
         return replace(column, ceiling=float(f"{(rest[-1] + island[0]) / 2:.2g}"))
     if rows >= max(4, counts.sum() / 100) and edge > 20:
-        codes = ",".join(f"{value:.15g}" for value in island)
-        notes.doubt(
-            column.name,
-            f"{where}, from {island[0]:g}. That may be a code.",
-            Answer("count them as missing", {"missing": f"{column.name}={codes}"}),
-            keep(column.name, "take them as real"),
-        )
+        problem = f"{where}, from {island[0]:g}. That may be a code."
+        _ask_about_codes(column.name, [f"{value:.15g}" for value in island], problem, notes)
     return column
+
+
+def _ask_about_codes(name: str, codes: list[str], problem: str, notes: Notes) -> None:
+    missing = Answer("count them as missing", {"missing": f"{name}={','.join(codes)}"})
+    notes.doubt(name, problem, missing, keep(name, "take them as real"))
