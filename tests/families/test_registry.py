@@ -8,6 +8,7 @@ from cytodiag.data.dataset import Feature
 from cytodiag.families import FAMILIES
 from cytodiag.fitting.pipeline import fit_pipeline, fit_pipelines
 from cytodiag.fitting.search import candidate_of, search_of
+from cytodiag.study.lineup import title_of
 
 pytestmark = pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
 NUMERIC = {}
@@ -109,3 +110,8 @@ def test_the_state_is_plain_arrays(family, cohort):
 
     state = fit_pipeline(family, candidate_of(family, {}), *cohort[:2], NUMERIC, 0).state
     assert {array.dtype.kind for array in leaves(state)} <= set("biuf")
+
+
+def test_readers_get_a_full_name_and_a_users_own_model_keeps_its_name(family):
+    assert title_of(family.name).lower() == family.title.lower() != family.name
+    assert title_of(f"my {family.name}") == f"my {family.name}"

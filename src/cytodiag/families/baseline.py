@@ -17,5 +17,11 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
 
 
 FAMILY = Family(
-    "baseline", fit, score, {"scaling": scaling("none")}, grid=[{}], uses_features=False
+    "baseline",
+    fit,
+    score,
+    {"scaling": scaling("none")},
+    grid=[{}],
+    uses_features=False,
+    title="prevalence alone",
 )

@@ -155,4 +155,5 @@ FAMILY = Family(
     shared=("confidence",),
     most_rows=20_000,
     describe=describe,
+    title="C4.5 decision tree",
 )

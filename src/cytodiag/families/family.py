@@ -33,6 +33,7 @@ class Family:
     settings: Mapping[str, Setting]
     grid: Grid
     shared: tuple[str, ...] = ()  # one fit serves every value of these
+    title: str = ""  # its full name for readers, as it stands inside a sentence
     uses_features: bool = True  # False for one that knows only the prevalence
     holds_rows: bool = False  # whether the state can contain a patient's row
     most_rows: int | None = None  # larger training sets are sampled; see fitting.plan

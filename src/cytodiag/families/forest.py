@@ -73,4 +73,5 @@ FAMILY = Family(
     ],
     shared=("shrink",),
     shortcut=(4 * MOST_LEAVES, f"kept at least 1 training row in {MOST_LEAVES:,} in each leaf"),
+    title="random forest",
 )

@@ -103,4 +103,5 @@ FAMILY = Family(
     shared=("k",),
     holds_rows=True,
     most_rows=8000,
+    title="k-nearest neighbours",
 )

@@ -59,4 +59,5 @@ FAMILY = Family(
     grid=[{"C": [float(f"{c:.3g}") for c in np.logspace(-3, 2, 10)]}],
     shared=("C",),
     describe=describe,
+    title="ridge logistic regression",
 )

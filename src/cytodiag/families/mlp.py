@@ -181,4 +181,5 @@ FAMILY = Family(
     },
     grid=[{"hidden": [5, 10, 25], "scaling": ["clipped", "rank"]}],
     shared=("hidden", "penalty", "rate", "epochs"),
+    title="multilayer perceptron",
 )

@@ -50,4 +50,5 @@ FAMILY = Family(
     },
     grid=[{"bins": [32], "blur": [0.04, 0.1, 0.2], "smoothing": [5.0]}],
     shared=("smoothing", "blur"),
+    title="discretised naive Bayes",
 )

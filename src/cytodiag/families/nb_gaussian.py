@@ -34,4 +34,5 @@ FAMILY = Family(
     settings={"smoothing": positive(1e-9)},
     grid=[{"smoothing": [1e-9, 0.01, 0.1, 1.0], "scaling": ["clipped"]}],
     shared=("smoothing",),
+    title="Gaussian naive Bayes",
 )

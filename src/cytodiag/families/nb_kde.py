@@ -73,4 +73,5 @@ FAMILY = Family(
     shared=("bandwidth",),
     holds_rows=True,
     shortcut=(1024, "may have merged neighbouring values of a column into one kernel"),
+    title="kernel-density naive Bayes",
 )

@@ -84,4 +84,5 @@ FAMILY = Family(
     shared=("width", "training", "penalty", "rate", "epochs", "bias"),
     holds_rows=True,  # a cluster of one is that patient's row
     most_rows=20_000,
+    title="radial basis function network",
 )

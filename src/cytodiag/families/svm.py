@@ -89,4 +89,5 @@ FAMILY = Family(
     shared=("C", "gamma"),
     holds_rows=True,
     most_rows=1500,
+    title="support vector machine",
 )

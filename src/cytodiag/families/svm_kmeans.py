@@ -87,4 +87,5 @@ FAMILY = Family(
     holds_rows=True,
     most_rows=1000,
     selected=selected,
+    title="support vector machine with k-means",
 )

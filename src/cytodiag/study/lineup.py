@@ -89,6 +89,18 @@ class Lineup:
         return ["auto"] if "auto" in names else names or [BASELINE]
 
 
+def full_name(name: str) -> str:
+    """What a reader calls a model, inside a sentence. A user's own keeps the name it was given."""
+    titles = {family.name: family.title for family in FAMILIES.values()}
+    return (titles | {"auto": "stacked ensemble", REFERENCE: "reference model"}).get(name) or name
+
+
+def title_of(name: str) -> str:
+    """The full name as a label or a heading."""
+    full = full_name(name)
+    return full if full == name else full[0].upper() + full[1:]
+
+
 def make_lineup(options: ModelOptions) -> Lineup:
     names, families = _requested(options.models)
     grids = _grids(options.config, families)
