@@ -26,6 +26,7 @@ class Option:
     repeats: bool = False  # a command line may give it several times
     local: bool = False  # it names a path, an address or the cores, which no client may
     recorded: bool = True  # in the command that a report shows
+    label: str = ""  # on the web page, where its name is not plain enough
     name: str = ""
 
     @property
@@ -70,11 +71,11 @@ def text(metavar: str, help: str, form: str = "", expects: str = "", **more: Any
     return _field(more.pop("default", None), help, metavar, str, read, expects, **more)
 
 
-def texts(metavar: str, help: str, repeats: bool = True) -> Any:
+def texts(metavar: str, help: str, repeats: bool = True, **more: Any) -> Any:
     """An entry may list several names, as in "a,b". It is split only once the table's own names
     are known, so a name that holds a comma needs no escaping.
     """
-    return _field((), help, metavar, list[str], entries, repeats=repeats)
+    return _field((), help, metavar, list[str], entries, repeats=repeats, **more)
 
 
 def whole(default: int | None, help: str, least: int, most: int, **more: Any) -> Any:
@@ -85,28 +86,28 @@ def whole(default: int | None, help: str, least: int, most: int, **more: Any) ->
     return _field(default, help, "N", int, read, expects, bounds=bounds, **more)
 
 
-def fraction(default: float | None, help: str) -> Any:
+def fraction(default: float | None, help: str, **more: Any) -> Any:
     def read(given: Any) -> float:
         return _if(0 < given < 1, float(given))
 
     expects = "a fraction between 0 and 1"
-    return _field(default, help, "SHARE", float, read, expects, bounds={"gt": 0, "lt": 1})
+    return _field(default, help, "SHARE", float, read, expects, bounds={"gt": 0, "lt": 1}, **more)
 
 
-def band(default: tuple[float, float], help: str) -> Any:
+def band(default: tuple[float, float], help: str, **more: Any) -> Any:
     def read(given: Any) -> tuple[float, float]:
         low, high = numbers(given)
         return _if(0 <= low <= high <= 1, (low, high))
 
     expects = "a low and a high risk, such as 0.1,0.9"
-    return _field(default, help, "LOW,HIGH", list[float], read, expects)
+    return _field(default, help, "LOW,HIGH", list[float], read, expects, **more)
 
 
-def switch(help: str, default: bool | None = False, usual: str = "") -> Any:
+def switch(help: str, default: bool | None = False, usual: str = "", **more: Any) -> Any:
     def read(given: Any) -> bool:
         return _if(given in (True, False), bool(given))
 
-    return _field(default, help, "", bool, read, "True or False", usual=usual)
+    return _field(default, help, "", bool, read, "True or False", usual=usual, **more)
 
 
 def free(metavar: str, help: str, kind: Any = str, **more: Any) -> Any:

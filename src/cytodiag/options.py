@@ -30,32 +30,48 @@ class FileOptions(Options):
 
     sheet: str | None = text("NAME", "The sheet, or the table in a zip or an R file.")
     header: str | None = text(
-        "ROW", "The row of column names, or 'none'.", r"none|\d{1,9}", "a row number or 'none'"
+        "ROW",
+        "The row of column names, or 'none'.",
+        r"none|\d{1,9}",
+        "a row number or 'none'",
+        label="Heading row",
     )
     separator: str | None = text("CHAR", "What parts the cells; or 'tab' or 'space'.")
-    decimal: str | None = text(".|,", "The decimal mark.", "[.,]", "'.' or ','")
+    decimal: str | None = text(
+        ".|,", "The decimal mark.", "[.,]", "'.' or ','", label="Decimal mark"
+    )
     encoding: str | None = text(
         "NAME", "The text encoding, such as cp1251.", r"[\w .:-]*", "a name such as cp1251"
     )
-    transpose: bool = switch("Each patient is a column.")
+    transpose: bool = switch("Each patient is a column.", label="Patients are in columns")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Roles(Options):
     """What a table's columns and values are."""
 
-    target: str | None = text("COLUMN", "The outcome column.")
-    positive: tuple[str, ...] = texts("A,B", "The outcome values that count as positive.", False)
-    group: str | None = text("COLUMN", "The patient column, or 'none'.")
-    group_pattern: str | None = text("REGEX", "The part of an ID that is the patient.")
+    target: str | None = text("COLUMN", "The outcome column.", label="Outcome")
+    positive: tuple[str, ...] = texts(
+        "A,B", "The outcome values that count as positive.", False, label="Positive class"
+    )
+    group: str | None = text("COLUMN", "The patient column, or 'none'.", label="Patient column")
+    group_pattern: str | None = text(
+        "REGEX", "The part of an ID that is the patient.", label="Patient ID pattern"
+    )
     ignore: tuple[str, ...] = texts("A,B", "Columns to leave out.")
     keep: tuple[str, ...] = texts("A,B", "Columns to take as they are, despite a check.")
     categorical: tuple[str, ...] = texts("A,B", "Columns of categories without an order.")
     numeric: tuple[str, ...] = texts("A,B", "Columns whose unreadable cells count as missing.")
-    missing: tuple[str, ...] = texts("[COLUMN=]CODE", "A value that means missing.")
-    fold_column: str | None = text("COLUMN", "Your own outer folds, such as sites.")
-    reference: tuple[str, ...] = texts("A,B", "An existing score, or a few columns, to beat.")
-    by: str | None = text("COLUMN", "Also report each subgroup of this column.")
+    missing: tuple[str, ...] = texts(
+        "[COLUMN=]CODE", "A value that means missing.", label="Missing codes"
+    )
+    fold_column: str | None = text(
+        "COLUMN", "Your own outer folds, such as sites.", label="Site column"
+    )
+    reference: tuple[str, ...] = texts(
+        "A,B", "An existing score, or a few columns, to beat.", label="Reference columns"
+    )
+    by: str | None = text("COLUMN", "Also report each subgroup of this column.", label="Subgroups")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +95,10 @@ class ModelOptions(Options):
         list[int | float | str],
         read=numbers,
     )
-    allow_patient_rows: bool = switch("Let auto use families that store patients' rows.")
+    allow_patient_rows: bool = switch(
+        "Let auto use families that store patients' rows.",
+        label="Allow patients' rows in the model",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +116,9 @@ class Design(Resampling):
     sensitivity: float = fraction(0.95, "What the threshold must reach.")
     specificity: float | None = fraction(None, "Set the threshold to reach this instead.")
     threshold: float | None = fraction(None, "Call a case positive from this risk instead.")
-    uncertain: tuple[float, float] = band((0.1, 0.9), "Risks between these are uncertain.")
+    uncertain: tuple[float, float] = band(
+        (0.1, 0.9), "Risks between these are uncertain.", label="Uncertain band"
+    )
     permutations: int = whole(0, "Reruns on shuffled labels, for a p-value.", 0, 100_000)
 
     @classmethod
