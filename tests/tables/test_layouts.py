@@ -115,6 +115,22 @@ def test_a_lone_name_in_the_last_row_is_a_case(read, last, rows):
     assert len(read(["name,age,sex,ill", *BODY, f"{last},,,"])) == 30
 
 
+@pytest.mark.parametrize("above", ["Anna {}", "Lee{}", "Anna Maria Lee{}", "Patient {}x"])
+@pytest.mark.parametrize("tail", [",,,", ""])
+@pytest.mark.parametrize(
+    ("last", "rows"),
+    [("van der Berg", 31), ("Jos\xe9 Luis de la Cruz", 31), ("Values were rounded up", 30)],
+)
+def test_a_long_last_name_is_a_case_below_any_names(read, above, last, tail, rows):
+    names = (above.format("ABCDE"[n % 5] + "uvwxyz"[n % 6]) for n in range(30))
+    lines = ["name,age,sex,ill", *(f"{n},{age},f,0" for n, age in zip(names, AGES, strict=True))]
+    if tail or rows == 30:
+        assert len(read([*lines, last + tail])) == rows
+    else:
+        with pytest.raises(InputError, match="Row 32"):
+            read([*lines, last])
+
+
 GENES = pd.DataFrame(
     np.random.default_rng(0).normal(8, 1, (12, 30)).round(3),
     index=[f"G{n}" for n in range(12)],

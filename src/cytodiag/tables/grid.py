@@ -20,6 +20,7 @@ from cytodiag.tables.table import Column, Table
 _SAMPLE_ROWS, _SAMPLE_COLUMNS = 100, 100
 _FOOTER_ROWS = 20
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median|std|stdev):?", re.IGNORECASE)
+_PARTICLE = re.compile(r"v[ao]n|d[aeiou]|d[aeo][lmnrs]|della|l[ae]s?|los|te[nr]|bint?|ibn|[ae]l|y")
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ def _above_workings(grid: CellGrid, start: int, stop: int, filled: Bools) -> int
 
 
 def _is_lone_name(grid: CellGrid, row: list[str], start: int, place: int) -> bool:
-    """A patient without values: the row's one cell is like the full names that stand above it."""
+    """A patient without values: the row's one cell is like the names that stand above it."""
     filled = [column for column, cell in enumerate(row) if cell]
     if len(filled) != 1 or ": " in row[filled[0]]:
         return False
@@ -149,7 +150,16 @@ def _is_lone_name(grid: CellGrid, row: list[str], start: int, place: int) -> boo
     names = [r[filled[0]].split() for r in above if r[filled[0]] and sum(map(bool, r)) > 1]
     full, words = [name for name in names if len(name) > 1], row[filled[0]].split()
     alike = (len(words) <= len(n) + 2 and _case(words) == _case(n) for n in full)
-    return 2 * len(full) > len(names) and any(alike)
+    if 2 * len(full) > len(names) and any(alike):
+        return True
+    worded = {tuple(name) for name in names if _is_name(name[:1])}
+    return 2 * len(worded) > len(names) and _is_name(words)
+
+
+def _is_name(words: list[str]) -> bool:
+    """Such as Jan van der Berg, or O'Neill, Mary A."""
+    own = [re.sub(r"^(d'|[ae]l-)|[-'\u2019.,]", "", w) for w in words if not _PARTICLE.fullmatch(w)]
+    return 0 < len(own) <= 5 and all(word.isalpha() and not word[0].islower() for word in own)
 
 
 def _case(words: list[str]) -> tuple[bool, bool]:
