@@ -6,6 +6,7 @@ import pytest
 from cytodiag.data.cases import load_cases, load_cohort
 from cytodiag.data.loading import load_dataset
 from cytodiag.errors import InputError
+from cytodiag.model.profile import profile_of
 from cytodiag.options import DataOptions
 
 NAN = np.nan
@@ -129,3 +130,43 @@ def test_a_cohort_keeps_the_models_positive_class_against_convention(frame):
     trained = load_dataset(frame, options=DataOptions.of(positive="B"))
     cohort = load_cohort(frame, None, trained.schema)
     np.testing.assert_array_equal(cohort.y, frame["diagnosis"] == "B")
+
+
+def test_a_number_with_two_readings_is_the_one_in_the_training_range(frame):
+    spread = np.linspace(0, 1, 120)
+    sizes = {"area": 150 + 2400 * spread, "ratio": 0.4 + 4 * spread**2, "count": 3000 * spread**3}
+    trained = load_dataset(frame.assign(**sizes), options=DataOptions.of(keep=list(sizes)))
+    case = frame.iloc[9].to_dict() | dict.fromkeys(sizes, "1,214")
+    cases = load_cases(case, trained.schema, ranges=profile_of(trained).ranges)
+    np.testing.assert_array_equal(cases.x[0, -3:], [1214, 1.214, NAN])
+    assert cases.unreadable[0, -3:].tolist() == [False, False, True]
+
+
+def test_a_file_without_names_may_have_whole_rows_but_no_empty_column(frame, tmp_path):
+    frame = frame[["id", "diagnosis", *frame.columns.drop(["id", "diagnosis"])]]
+    trained, path = load_dataset(frame), tmp_path / "new.csv"
+    frame.to_csv(path, index=False, header=False)
+    np.testing.assert_array_equal(load_cases(path, trained.schema).x, trained.x)
+    frame.drop(columns="diagnosis").assign(age=None).to_csv(path, index=False, header=False)
+    with pytest.raises(InputError, match="has an empty column and no column names"):
+        load_cases(path, trained.schema)
+
+
+def test_a_missing_code_may_hold_a_comma_or_a_semicolon(frame):
+    grades = np.resize(["low", "high", "low, high", "anaplastic; Grade IV"], 120)
+    options = DataOptions.of(missing=["grade=low, high", "grade=anaplastic; Grade IV"])
+    grade = load_dataset(frame.assign(grade=grades), options=options).schema.features[-1]
+    assert sorted(grade.categories) == ["high", "low"]
+
+
+def test_a_patient_column_that_groups_nothing_is_noted(frame):
+    options = DataOptions.of(group="id")
+    for ids, noted in (frame["id"], False), ([f"X{n**3}" for n in range(120)], True):
+        notes = load_dataset(frame.assign(id=ids), options=options).assumptions
+        assert any("groups nothing" in note.text for note in notes) == noted
+
+
+def test_a_profile_knows_codes_from_counts(frame):
+    coded = frame.assign(thal=np.resize([3, 6, 7], 120), nodes=[4, 3, *np.resize([0, 1, 2], 118)])
+    codes = profile_of(load_dataset(coded)).codes
+    assert (codes["thal"], "nodes" in codes, "age" in codes) == ([3, 6, 7], False, False)

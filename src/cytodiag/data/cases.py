@@ -1,5 +1,6 @@
 """New tables, read as a model's Schema says."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import OTHER, Cases, Dataset, Feature, Partition, Schema
@@ -29,7 +31,8 @@ from cytodiag.data.target import answers, match_outcome, read_outcome, target_qu
 from cytodiag.errors import InputError
 from cytodiag.options import DEFAULTS, DataOptions
 from cytodiag.phrases import listing
-from cytodiag.tables.cells import key
+from cytodiag.tables.cells import NO_TEXT, Cells, key
+from cytodiag.tables.numbers import TWO_READINGS
 from cytodiag.tables.table import Column, Table
 
 
@@ -134,6 +137,7 @@ def _name_by_position(table: Table, schema: Schema, target: str | None = None) -
         return table
     outcome = table.find(target) if target else None
     unnamed = [column for column in table.columns if column is not outcome]
+    _check_no_gap(table, schema)
     for names in (schema.names, schema.columns, schema.inputs):
         if len(names) == len(unnamed):
             given = iter(names)
@@ -141,10 +145,23 @@ def _name_by_position(table: Table, schema: Schema, target: str | None = None) -
             return renamed.noting("The columns have no names, so they were matched by position.")
     if len(table.columns) == len(schema.inputs) + 1 and table.find(schema.target):
         return table  # laid out like the headerless training file, outcome and all
+    if not target and schema.target_place is not None and len(unnamed) == len(schema.inputs) + 1:
+        note = "The columns have no names, so they were matched by position, as in training."
+        return table.renamed(schema.layouts[-1]).noting(note)
     raise InputError(
         f"{table.name} has {len(unnamed)} columns without names. The model needs "
         f"{len(schema.names)}, in this order: {listing(map(repr, schema.names))}."
     )
+
+
+def _check_no_gap(table: Table, schema: Schema) -> None:
+    """A file's empty column is dropped, which would move each later one to another feature."""
+    last = re.fullmatch(r"column (\d+)", table.names[-1])
+    if last and len(table.columns) < int(last[1]) in map(len, schema.layouts):
+        raise InputError(
+            f"{table.name} has an empty column and no column names, so its columns cannot be "
+            "matched by position. Add a row of names."
+        )
 
 
 def _read_features(
@@ -165,6 +182,9 @@ def _read_features(
         binary = ranges is not None and (ranges.low[at], ranges.high[at]) == (0, 1)
         column = without_unit(column, feature.unit)
         x[:, at], unreadable[:, at] = _numbers(without_unknowns(column), binary)
+        if ranges and (rows := np.flatnonzero(unreadable[:, at])).size:
+            x[rows, at] = _by_range(column.text.take(rows), ranges.low[at], ranges.high[at])
+            unreadable[rows, at] = np.isnan(x[rows, at])
         if ranges and (marked := column.percent & ~np.isnan(x[:, at])).any():
             x[marked, at] *= percent_factor(feature, x[marked, at], ranges.low[at], ranges.high[at])
     return x, unseen, unreadable
@@ -197,6 +217,15 @@ def _numbers(column: Column, binary: bool) -> tuple[Floats, Bools]:
         values = values.copy()
         values[stray] = np.array([*truths, np.nan])[index]
     return values, stray & np.isnan(values)
+
+
+def _by_range(cells: Cells, low: float, high: float) -> Floats:
+    """1,214 is 1214 or 1.214, where only one of them is near the training range. Or else NaN."""
+    twofold = pc.if_else(pc.match_substring_regex(cells, TWO_READINGS), cells, NO_TEXT)
+    whole = np.asarray(pc.cast(pc.replace_substring_regex(twofold, "[.,]", ""), "double"))
+    readings = np.array([whole, whole / 1000])
+    near = (readings >= min(low / 2, low * 2)) & (readings <= max(high / 2, high * 2))
+    return np.where(near.sum(axis=0) == 1, (readings * near).sum(axis=0), np.nan)
 
 
 def _categories(column: Column, feature: Feature) -> tuple[Floats, Bools]:

@@ -47,6 +47,7 @@ class Schema:
     group_pattern: str | None = None
     inputs: tuple[str, ...] = ()  # every column but the target; names the columns of an array
     pairs: tuple[str, ...] = ()  # columns with cells such as 120/80, which give two features
+    target_place: int | None = None  # how many of the inputs stood before the target
 
     @property
     def names(self) -> list[str]:
@@ -57,6 +58,13 @@ class Schema:
         """The features' columns as a table has them, with each pair in one."""
         sources = {part: name for name in self.pairs for part in part_names(name)}
         return list(dict.fromkeys(sources.get(name, name) for name in self.names))
+
+    @property
+    def layouts(self) -> list[list[str]]:
+        """The orders that cells without headings may be in. The last is a whole training row."""
+        place = len(self.inputs) if self.target_place is None else self.target_place
+        whole = [*self.inputs[:place], self.target, *self.inputs[place:]]
+        return [self.names, self.columns, *[list(self.inputs), whole] * bool(self.inputs)]
 
 
 def part_names(name: str) -> tuple[str, str]:

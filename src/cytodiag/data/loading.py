@@ -41,7 +41,7 @@ def load_dataset(data: Any, y: Any = None, options: DataOptions = DEFAULTS) -> D
     notes = Notes.of(table.notes)
     target = (table.column(options.target) if options.target else find_target(table, notes)).name
     table = declare_missing(table, options.missing, target)
-    written = tuple(table.dropping(target).names)
+    written, place = tuple(table.dropping(target).names), table.names.index(target)
     pairs = _pairs(table, target, options)
     table, options = split_pairs(table, pairs), _naming_parts(table, pairs, options)
     _check_roles(table, target, options)
@@ -53,7 +53,7 @@ def load_dataset(data: Any, y: Any = None, options: DataOptions = DEFAULTS) -> D
     notes.ask(table.name)
     return replace(
         dataset,
-        schema=replace(dataset.schema, inputs=written, pairs=pairs),
+        schema=replace(dataset.schema, inputs=written, pairs=pairs, target_place=place),
         assumptions=notes.assumptions,
         warnings=tuple(notes.warnings),
     )

@@ -86,6 +86,9 @@ def _parse(table: Table, entry: str) -> Iterator[tuple[str | None, str]]:
         head, equals, rest = entry.partition("=")
         if equals and (table.find(head) or re.fullmatch(r"[^,<>]+", head)):
             name, entry = table.column(head).name, rest
+        if name and "," in entry and entry.strip() in table.column(name).text.unique().to_pylist():
+            yield name, entry.strip()  # a label that holds a comma
+            return
         if code := _CODE.match(entry):
             yield name, code[0].strip()
             entry = entry[code.end() :]

@@ -122,6 +122,11 @@ class PatientFinder:
             return stems
         if pattern:
             self.notes.assume(f"The pattern finds {counted(codes.max() + 1, 'patient')}.")
+        if codes.max() == len(codes) - 1:
+            self.notes.assume(
+                f"No two rows share a patient in {column.name!r}, so it groups nothing. If only a "
+                "part of each ID is the patient, give that part in --group-pattern."
+            )
         if blank := column.text.null_count:
             self.notes.warn(
                 f"{column.name!r} is blank in {counted(blank, 'row')}; each counts as its own "

@@ -1,7 +1,7 @@
 """What the training rows looked like, column by column. It holds no patient's row."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 import numpy as np
@@ -9,7 +9,9 @@ import numpy as np
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Dataset, Feature
 from cytodiag.data.scales import Ranges
+from cytodiag.data.target import FEWEST_NAMED
 
+MOST_CODES = 6
 TAIL = 0.001  # left out of the usual range at each end, since large tables hold typing errors
 
 
@@ -27,6 +29,7 @@ class Profile:
     usual_low: Floats  # as low and high, without the most extreme values of a large table
     usual_high: Floats
     most_blank: float  # the `blank_shares` past which a row is refused
+    codes: dict[str, list[float]] = field(default_factory=dict)  # of a number such as 3, 6 or 7
 
     @property
     def ranges(self) -> Ranges:
@@ -34,7 +37,7 @@ class Profile:
 
 
 def profile_of(dataset: Dataset) -> Profile:
-    shares, lines = {}, []
+    shares, codes, lines = {}, {}, []
     for feature, column in zip(dataset.schema.features, dataset.x.T, strict=True):
         known = np.sort(column[~np.isnan(column)])
         missing = 1 - len(known) / len(column)
@@ -43,6 +46,8 @@ def profile_of(dataset: Dataset) -> Profile:
         if feature.categories:
             shares[feature.name] = _shares(feature, known)
             typical = np.argmax(shares[feature.name])
+        elif found := _codes(column, known, dataset.patients):
+            codes[feature.name] = found
         extremes = rounded_outward(known[0], known[-1])
         trimmed = int(TAIL * len(known))
         usual = rounded_outward(known[trimmed], known[-1 - trimmed])
@@ -53,7 +58,7 @@ def profile_of(dataset: Dataset) -> Profile:
     ordinary = np.quantile(blank_shares(dataset.x, blank), 0.98, method="lower")
     most_blank = float(np.clip(ordinary, 0.5, 0.8))
     return Profile(
-        low, high, typical, mean, spread, blank, shares, usual_low, usual_high, most_blank
+        low, high, typical, mean, spread, blank, shares, usual_low, usual_high, most_blank, codes
     )
 
 
@@ -82,6 +87,15 @@ def places_of(cells: Bools) -> tuple[Ints, Ints]:
     """Rows and columns, as from np.nonzero but several times as fast."""
     columns, rows = np.divmod(np.flatnonzero(cells.T), len(cells))
     return rows, columns
+
+
+def _codes(column: Floats, known: Floats, patients: Ints) -> list[float]:
+    """Its values, if they are a few whole ones that are all common. A count thins out instead."""
+    if np.count_nonzero(np.diff(known)) >= MOST_CODES or np.any(known % 1):
+        return []
+    values = np.unique(known).tolist()
+    common = all(len(np.unique(patients[column == value])) >= FEWEST_NAMED for value in values)
+    return values if common else []
 
 
 def _shares(feature: Feature, codes: Floats) -> list[float]:
