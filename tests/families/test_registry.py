@@ -100,6 +100,8 @@ def test_categories_may_be_missing_or_unseen(family, cohort):
 def test_units_do_not_matter(family, cohort):
     x, y, new = cohort
     units = 2.0 ** np.array([40, -40, 0, 10, -10])  # exact, so that no tie can fall another way
+    if family.name == "points":  # its cuts are round in decimals
+        units = 10.0 ** np.array([12, -12, 0, 3, -3])
     assert_allclose(scores(family, x * units, y, new * units), scores(family, x, y, new), atol=1e-9)
 
 

@@ -84,6 +84,9 @@ def fit_encoder(
     """The encoder and its own training rows, encoded."""
     encoder = _layout(x, y, categorical, one_hot=categories == "one-hot")
     out = encoder._expand(x)
+    if scaling == "raw":  # for a family that handles missing cells itself
+        ones = np.ones(out.shape[1])
+        return replace(encoder, fill=ones * np.nan, centre=ones * 0, spread=ones), out
     if scaling in KNOTS:
         encoder = replace(encoder, knots=KNOTS[scaling](out))
         interpolate(out, encoder.knots)

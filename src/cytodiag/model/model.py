@@ -82,6 +82,15 @@ class Model:
     def holds_rows(self) -> bool:
         return any(member.pipeline.family.holds_rows for member in self.classifier.members)
 
+    def levels(self, at: int) -> tuple[str, ...]:
+        """What a feature's values 0, 1, ... are called. Empty for a measurement."""
+        feature, mean = self.schema.features[at], self.profile.mean[at]
+        within = (self.profile.low[at], self.profile.high[at]) == (0, 1)
+        # Only zeros and ones reach the greatest variance that their mean allows.
+        if feature.categories or not within or self.profile.spread[at] ** 2 < mean - mean**2 - 1e-9:
+            return feature.categories
+        return ("blank", "marked") if feature.ticked else ("0", "1")
+
     def judge(self, cases: Cases | Dataset) -> Verdicts:
         screening = screen(cases.x, cases.unseen, cases.unreadable, self.schema, self.profile)
         # A refused row may overflow on its way through; its result is thrown away.

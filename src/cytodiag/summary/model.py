@@ -9,6 +9,7 @@ from cytodiag.model.record import Calls, Cohort, Interval, NestedEstimate, Train
 from cytodiag.stats.intervals import Estimate, complement
 from cytodiag.stats.metrics import Rates
 from cytodiag.study.lineup import Role
+from cytodiag.summary.card import card_of, card_text
 from cytodiag.summary.performance import aims
 from cytodiag.summary.types import (
     CohortSummary,
@@ -86,6 +87,7 @@ def describe_model(model: Model) -> ModelSummary:
         "holds_patient_rows": model.holds_rows,
         "members": members,
         "rule": _rule(model, classifier.members[0]) if len(members) == 1 else None,
+        "card": card_of(model),
         "features": [_feature(model, at) for at in range(len(schema.features))],
         "rests_on": _rests_on(estimate),
         "data": _cohort(model, record.cohort),
@@ -194,11 +196,13 @@ def _cohort(model: Model, cohort: Cohort) -> CohortSummary:
 
 
 def _rule(model: Model, member: Member) -> str | None:
-    """The equation or the tree, for a family that has one."""
+    """The card, the equation or the tree, for a family that has one."""
     pipeline, schema = member.pipeline, model.schema
+    labels = schema.negative, schema.positive
+    if card := card_of(model):
+        return card_text(card, labels)
     if not pipeline.family.describe:
         return None
-    labels = schema.negative, schema.positive
     columns = pipeline.describe_columns(schema.features)
     (weight,), shift = model.classifier.weights, model.classifier.intercept  # from any update
     calibration = shift + weight * member.intercept, weight * member.slope

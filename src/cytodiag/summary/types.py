@@ -271,6 +271,28 @@ class FeatureSummary(TypedDict):
     typical: str | float
 
 
+class CardBand(TypedDict):
+    values: str  # a range, or the names of categories
+    points: int
+
+
+class CardItem(TypedDict):
+    feature: str
+    bands: list[CardBand]
+    missing: int  # the points for a missing value
+
+
+class CardTotal(TypedDict):
+    total: int
+    risk: float
+    positive: bool  # by the model's threshold
+
+
+class Card(TypedDict):
+    items: list[CardItem]
+    totals: list[CardTotal]
+
+
 class ModelSummary(Aims):
     model: str
     positive: str
@@ -281,6 +303,7 @@ class ModelSummary(Aims):
     holds_patient_rows: bool
     members: list[MemberSummary]
     rule: str | None
+    card: Card | None
     features: list[FeatureSummary]
     rests_on: RestsOn | None
     data: CohortSummary
