@@ -5,6 +5,7 @@ error, a fixed rate. The default is Adam on the log loss with a weight penalty, 
 """
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -12,24 +13,36 @@ from scipy.special import expit
 from cytodiag.arrays import Floats, Ints
 from cytodiag.families.family import Batch, Candidate, Family, State
 from cytodiag.families.settings import count, layer_sizes, number, one_of, positive
-from cytodiag.numerics.compiled import exp, inlined, kernel
+from cytodiag.numerics.compiled import exp, exp32, inlined, kernel
+from cytodiag.numerics.products import multiply, padded
 
 BATCH_ROWS = 128
 LEAST_STEPS = 150  # a small table gets more epochs, or Adam would stop short
+ONE = np.float32(1)  # a plain 1 would turn single precision into double
+
+
+class Batches(NamedTuple):
+    by_column: Floats  # (batches, columns + 1, rows), ending in ones for the bias
+    by_row: Floats  # the same as (batches, rows, columns + 1)
+    targets: Floats
 
 
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
     online = batch[0]["training"] == "online"
-    inputs, targets = _batches(x, y, online, seed)
+    # Adam's own noise dwarfs the rounding of single precision, which is twice as fast.
+    precision = np.float64 if online else np.float32
+    data = _batches(x.astype(precision), y.astype(precision), online, seed)
     networks = []
     for candidate in batch:
         widths = np.array([x.shape[1], *np.atleast_1d(candidate["hidden"]), 1])
-        weights = initial_weights(widths, online, seed)
-        steps = candidate["epochs"] * len(inputs)
+        weights = initial_weights(widths, online, seed).astype(precision)
+        steps = candidate["epochs"] * len(data.targets)
         rate, penalty = _rate(candidate, widths), candidate["penalty"] / len(x)
         steps = steps if online else max(steps, LEAST_STEPS)
-        _train(inputs, targets, widths, weights, steps, rate, penalty, online)
-        networks.append(layers_of(weights, widths))
+        signals = np.ones((2, (widths[1:] + 1).sum() * data.targets.shape[1]), precision)
+        moments = np.zeros((3, len(weights)), precision)
+        _train(data, widths, weights, steps, rate, penalty, online, signals, moments)
+        networks.append(layers_of(weights.astype(float), widths))
     return {"networks": networks}
 
 
@@ -40,14 +53,14 @@ def _rate(candidate: Candidate, widths: Ints) -> float:
     return 0.1 if candidate["training"] == "online" else min(0.05, 3 / float(widths.max()))
 
 
-def _batches(x: Floats, y: Floats, online: bool, seed: int) -> tuple[Floats, Floats]:
-    """Inputs (batches, columns + 1, rows), ending in a row of ones for the bias, and targets."""
-    order = np.arange(len(x))[:, None]
-    if not online:
-        batches = -(-len(x) // BATCH_ROWS)
-        shuffled = np.random.default_rng(seed).permutation(len(x))
-        order = np.resize(shuffled, (batches, -(-len(x) // batches)))
-    return np.column_stack([x, np.ones(len(x))])[order].transpose(0, 2, 1).copy(), y[order]
+def _batches(x: Floats, y: Floats, online: bool, seed: int) -> Batches:
+    inputs = np.column_stack([x, np.ones_like(y)])
+    if online:
+        return Batches(inputs[:, :, None].copy(), inputs[:, None].copy(), y[:, None].copy())
+    batches = -(-len(x) // BATCH_ROWS)
+    shuffled = np.random.default_rng(seed).permutation(len(x))
+    order = np.resize(shuffled, (batches, -(-len(x) // batches)))
+    return Batches(padded(inputs[order].transpose(0, 2, 1)), padded(inputs[order]), y[order])
 
 
 def initial_weights(widths: Ints, online: bool, seed: int) -> Floats:
@@ -84,31 +97,28 @@ def _block(flat: Floats, start: int, rows: int, columns: int) -> Floats:
 
 @kernel
 def _train(
-    inputs: Floats,
-    targets: Floats,
+    data: Batches,
     widths: Ints,
     weights: Floats,
     steps: int,
     rate: float,
     penalty: float,
     online: bool,
+    signals: Floats,
+    moments: Floats,
 ) -> None:
-    rows, last = inputs.shape[2], len(widths) - 1
-    room = 0
-    for layer in range(1, last + 1):
-        room += (widths[layer] + 1) * rows
+    rows, last = data.targets.shape[1], len(widths) - 1
     # Layer after layer, each (units + 1, rows); the extra unit stays 1 and feeds the biases.
-    outputs, deltas = np.empty(room), np.empty(room)
-    gradient, mean, square = np.empty(len(weights)), np.empty(len(weights)), np.empty(len(weights))
-    outputs[:], mean[:], square[:] = 1, 0, 0
+    outputs, deltas = signals[0], signals[1]
+    gradient, mean, square = moments[0], moments[1], moments[2]
     for step in range(steps):
-        batch = step % len(inputs)
-        below, weight_at, unit_at = inputs[batch], 0, 0
+        batch = step % len(data.targets)
+        below, weight_at, unit_at = data.by_column[batch], 0, 0
         for layer in range(1, last + 1):
             units = widths[layer]
             matrix = _block(weights, weight_at, units, len(below))
-            np.dot(matrix, below, _block(outputs, unit_at, units, rows))
-            _squash(outputs[unit_at : unit_at + units * rows])
+            multiply(matrix, below, _block(outputs, unit_at, units, rows))
+            _squash(outputs[unit_at : unit_at + units * rows], online)
             below = _block(outputs, unit_at, units + 1, rows)
             weight_at, unit_at = weight_at + matrix.size, unit_at + below.size
 
@@ -116,16 +126,17 @@ def _train(
         for row in range(rows):
             output = below[0, row]
             slope = output * (1 - output) if online else 1 / rows
-            deltas[unit_at + row] = slope * (output - targets[batch, row])
+            deltas[unit_at + row] = slope * (output - data.targets[batch, row])
         for layer in range(last, 0, -1):
             units, feeds = widths[layer], widths[layer - 1] + 1
             delta = _block(deltas, unit_at, units, rows)
             weight_at, unit_at = weight_at - units * feeds, unit_at - feeds * rows
-            below = _block(outputs, unit_at, feeds, rows) if layer > 1 else inputs[batch]
             matrix = _block(weights, weight_at, units, feeds)
             change = _block(gradient, weight_at, units, feeds)
-            np.dot(delta, below.T, change)
-            if layer > 1:
+            if layer == 1:
+                multiply(delta, data.by_row[batch], change)
+            else:
+                np.dot(delta, _block(outputs, unit_at, feeds, rows).T, change)
                 np.dot(matrix.T, delta, _block(deltas, unit_at, feeds, rows))
                 _through_sigmoid(deltas[unit_at:], outputs[unit_at : unit_at + feeds * rows])
             if not online:
@@ -139,33 +150,38 @@ def _train(
 
 
 @inlined
-def _squash(sums: Floats) -> None:
-    for at in range(len(sums)):
-        sums[at] = 1 / (1 + exp(-sums[at]))
+def _squash(sums: Floats, precisely: bool) -> None:
+    if precisely:
+        for at in range(len(sums)):
+            sums[at] = 1 / (1 + exp(-sums[at]))
+    else:
+        for at in range(len(sums)):
+            sums[at] = ONE / (ONE + exp32(np.float32(-sums[at])))
 
 
 @inlined
 def _through_sigmoid(deltas: Floats, outputs: Floats) -> None:
     for at in range(len(outputs)):
-        deltas[at] *= outputs[at] * (1 - outputs[at])
+        deltas[at] *= outputs[at] * (ONE - outputs[at])
 
 
 @inlined
 def _penalise(change: Floats, matrix: Floats, penalty: float) -> None:
     for unit in range(matrix.shape[0]):
         for feed in range(matrix.shape[1] - 1):  # the bias goes free
-            change[unit, feed] += penalty * matrix[unit, feed]
+            change[unit, feed] += np.float32(penalty) * matrix[unit, feed]
 
 
 @inlined
 def _adam(
     weights: Floats, gradient: Floats, mean: Floats, square: Floats, step: float, rate: float
 ) -> None:
-    rate *= np.sqrt(1 - 0.99**step) / (1 - 0.9**step)
+    length = np.float32(rate * np.sqrt(1 - 0.99**step) / (1 - 0.9**step))
     for at in range(len(weights)):
-        mean[at] += 0.1 * (gradient[at] - mean[at])
-        square[at] += 0.01 * (gradient[at] * gradient[at] - square[at])
-        weights[at] -= rate * mean[at] / np.sqrt(square[at] + 1e-16)
+        power = gradient[at] * gradient[at] + np.float32(1e-16)
+        mean[at] += np.float32(0.1) * (gradient[at] - mean[at])
+        square[at] += np.float32(0.01) * (power - square[at])
+        weights[at] -= length * mean[at] / np.sqrt(square[at])
 
 
 FAMILY = Family(

@@ -48,6 +48,18 @@ def exp(z: float) -> float:
 
 
 @inlined
+def exp32(z: np.float32) -> np.float32:
+    """e**z to six digits in single precision, with z clipped to 20 either way."""
+    single = np.float32
+    twos = min(max(z, single(-20)), single(20)) * single(1.442695041)
+    whole = np.floor(twos + single(0.5))
+    t = (twos - whole) * single(0.693147181)
+    tail = single(1 / 6) + t * (single(1 / 24) + t * (single(1 / 120) + t * single(1 / 720)))
+    power = np.int32((np.int32(whole) + 127) << 23).view(np.float32)
+    return power * (single(1) + t * (single(1) + t * (single(1 / 2) + t * tail)))
+
+
+@inlined
 def tagged(value: float, index: int) -> int:
     """An integer that sorts like `value` and ends in `index`: its maximum is a vector argmax."""
     bits = np.float64(value).view(np.int64)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 
@@ -51,3 +52,8 @@ class KernelCache(FunctionCache):
         name = f"{self._impl.filename_base}.sealed"  # plain Numba could not read these files
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _SealedFiles(self.cache_path, name, stamp)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba would first import all that it can compile, which a compiled kernel never needs."""
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
