@@ -147,3 +147,17 @@ def test_knn_ignores_the_order_of_rows(grades, fitted, metric, scaling):
         for order in orders
     )
     assert_allclose(others, [first] * 3, atol=1e-12)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "minkowski"])
+@pytest.mark.parametrize("k", [1, 7, 61, 400])
+def test_ties_share_votes_across_the_tiles_of_a_long_table(fitted, metric, k):
+    rng = np.random.default_rng(0)
+    x, new = rng.integers(0, 9, (2500, 3)).astype(float), rng.integers(0, 9, (30, 3)).astype(float)
+    y = rng.random(2500) < 0.4
+    distances = (np.abs(new[:, None] - x) ** (2 if metric == "euclidean" else 1)).sum(axis=2)
+    edge = np.sort(distances)[:, [k - 1]]
+    closer, tied = distances < edge, distances == edge
+    votes = (closer * y).sum(1) + (k - closer.sum(1)) * (tied * y).sum(1) / tied.sum(1)
+    ours = fitted("knn", x, y, k=k, metric=metric).score(new)[0]
+    assert_allclose(ours, np.log((votes + 0.5) / (k - votes + 0.5)), atol=1e-12)

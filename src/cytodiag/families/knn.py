@@ -1,16 +1,21 @@
 """k nearest neighbours (Anvesh, chapter 3). One search serves every k."""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from cytodiag.arrays import Floats, Ints
 from cytodiag.families.family import Batch, Family, State
 from cytodiag.families.settings import count, number, one_of
-from cytodiag.numerics.compiled import kernel
+from cytodiag.numerics.compiled import inlined, kernel
 from cytodiag.numerics.distances import power_distances
 from cytodiag.numerics.logistic import log_odds
 
 TIE = 1e-11  # distances this close, relative to a typical one, differ only by rounding
 PRIOR = 0.5  # votes added to each class, so that a unanimous vote has finite odds
+TILE = 512  # training rows at a time, whose distances stay in the processor's cache
+STRETCH = 64  # of them, one for each bit of a word
+DISTANCE, WITHIN, POSITIVE = range(3)
+ONE = np.uint64(1)  # an unsigned index needs no check for counting from the end
 
 
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
@@ -43,49 +48,85 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
         x = x @ state["whitening"]
     power = batch[0]["p"] if batch[0]["metric"] == "minkowski" else 2
     ks = np.array([min(candidate["k"], len(rows)) for candidate in batch])
-    distances = power_distances(x, rows, power)
-    if power not in (1, 2):  # a high power would make near rows look tied
-        distances, power = distances ** (1 / power), 1
-    tie = TIE * state["typical_gap"][0] ** power
+    tie = TIE * state["typical_gap"][0] ** (2 if power == 2 else 1)
+    most = int(ks.max())
+    rings, size = np.zeros((len(x), most + 2, 3)), np.zeros(len(x), np.intp)
+    step = max(TILE, 4 * most)
+    for start in range(0, len(rows), step):
+        distances = power_distances(x, rows[start : start + step], power)
+        if power not in (1, 2):  # a high power would make near rows look tied
+            distances **= 1 / power
+        if not start:
+            reach = np.partition(distances, most - 1)[:, most - 1].copy()
+        _gather(distances, labels[start : start + step], most, tie, reach, rings, size)
     votes = np.empty((len(ks), len(x)))
-    furthest = np.partition(distances, ks.max() - 1)[:, ks.max() - 1].copy()
-    _count_votes(distances, furthest, labels, ks, tie, votes, np.empty((2, len(rows) + 1)))
+    _count_votes(rings, ks, votes)
     return log_odds(votes, ks[:, None], PRIOR)
 
 
 @kernel
-def _count_votes(
+def _gather(
     distances: Floats,
-    furthest: Floats,
     labels: Floats,
-    ks: Ints,
+    most: int,
     least_tie: float,
-    votes: Floats,
-    scratch: Floats,
+    reach: Floats,
+    rings: Floats,
+    size: Ints,
 ) -> None:
+    """Add training rows to each case's rings, as far as the `reach` of the `most` nearest.
+
+    A ring is a distance, the rows at it or nearer, and the positive ones among those at it.
+    """
+    for case in range(len(distances)):
+        own, tie = rings[case], least_tie + TIE * abs(reach[case])
+        for start in range(0, len(labels), STRETCH):
+            stretch, bound, near = distances[case, start : start + STRETCH], reach[case] + tie, 0
+            for at in range(len(stretch)):  # this vectorises, and most stretches have no such row
+                near |= int(stretch[at] <= bound) << at
+            while near:
+                at = trailing_zeros(near)  # type: ignore[call-arg]
+                near &= near - 1
+                last = _join(own, size[case], stretch[at], labels[start + at], tie)
+                size[case] = last = last - (own[last - 1, WITHIN] >= most)
+                if own[last, WITHIN] >= most:
+                    reach[case] = own[last, DISTANCE]
+
+
+@inlined
+def _join(rings: Floats, last: int, distance: float, label: float, tie: float) -> int:
+    """Ring 0 stays empty. Returns the number of the last ring."""
+    at = np.uint64(last)
+    while at and rings[at, DISTANCE] > distance + tie:
+        at -= ONE
+    if at and rings[at, DISTANCE] >= distance - tie:
+        rings[at, POSITIVE] += label
+        for ring in range(at, np.uint64(last) + ONE):
+            rings[ring, WITHIN] += 1
+        return last
+    further = np.uint64(last)
+    while further > at:
+        for part in range(3):
+            rings[further + ONE, part] = rings[further, part] + (part == WITHIN)
+        further -= ONE
+    rings[at + ONE, DISTANCE], rings[at + ONE, POSITIVE] = distance, label
+    rings[at + ONE, WITHIN] = rings[at, WITHIN] + 1
+    return last + 1
+
+
+@kernel
+def _count_votes(rings: Floats, ks: Ints, votes: Floats) -> None:
     """Rows tied with the k-th share the votes that are left, so their order cannot matter."""
-    near, positive = scratch[0], scratch[1]
-    for row in range(len(distances)):
-        tie = least_tie + TIE * abs(furthest[row])
-        size = 0
-        for other in range(len(labels)):
-            distance = distances[row, other]
-            if distance <= furthest[row] + tie:
-                at = size
-                while at and near[at - 1] > distance + tie:
-                    near[at], positive[at] = near[at - 1], positive[at - 1]
-                    at -= 1
-                near[at], positive[at] = distance, labels[other]
-                size += 1
+    for case in range(len(rings)):
+        own, at, closer_votes = rings[case], 1, 0.0
         for candidate in range(len(ks)):
-            edge = near[ks[candidate] - 1]
-            closer = closer_votes = tied = tied_votes = 0.0
-            for at in range(size):
-                if near[at] < edge - tie:
-                    closer, closer_votes = closer + 1, closer_votes + positive[at]
-                elif near[at] <= edge + tie:
-                    tied, tied_votes = tied + 1, tied_votes + positive[at]
-            votes[candidate, row] = closer_votes + (ks[candidate] - closer) * tied_votes / tied
+            k = ks[candidate]
+            if own[at - 1, WITHIN] >= k:
+                at, closer_votes = 1, 0.0
+            while at < k and own[at, WITHIN] < k:
+                at, closer_votes = at + 1, closer_votes + own[at, POSITIVE]
+            closer, tied = own[at - 1, WITHIN], own[at, WITHIN] - own[at - 1, WITHIN]
+            votes[candidate, case] = closer_votes + (k - closer) * own[at, POSITIVE] / tied
 
 
 _KS = [*range(1, 31, 2), 41, 61]
@@ -102,6 +143,6 @@ FAMILY = Family(
     grid=[{"metric": ["euclidean", "minkowski", "mahalanobis"], "k": _KS, "scaling": ["clipped"]}],
     shared=("k",),
     holds_rows=True,
-    most_rows=8000,
+    most_rows=100_000,
     title="k-nearest neighbours",
 )

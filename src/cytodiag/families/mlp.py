@@ -30,7 +30,7 @@ class Batches(NamedTuple):
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
     online = batch[0]["training"] == "online"
     # Adam's own noise dwarfs the rounding of single precision, which is twice as fast.
-    precision = np.float64 if online else np.float32
+    precision: type[np.floating] = np.float64 if online else np.float32
     data = _batches(x.astype(precision), y.astype(precision), online, seed)
     networks = []
     for candidate in batch:

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from cytodiag.arrays import Bools, Floats, Ints
+from cytodiag.arrays import Floats, Ints
 from cytodiag.data.dataset import Feature
 from cytodiag.families.family import Term
+from cytodiag.numerics.compiled import exact_kernel
 from cytodiag.numerics.knots import fence_knots, interpolate, normal_score_knots
 
 KNOTS = {"rank": normal_score_knots, "clipped": fence_knots}
@@ -30,9 +32,13 @@ class Encoder:
     def __call__(self, x: Floats) -> Floats:
         return self._finish(self._expand(x))
 
+    @cached_property
+    def _indicators(self) -> Ints:
+        return np.flatnonzero(self.category >= 0)
+
     def _expand(self, x: Floats) -> Floats:
         out = x.take(self.source, axis=1)
-        if (indicators := np.flatnonzero(self.category >= 0)).size:
+        if (indicators := self._indicators).size:
             codes = out[:, indicators]
             out[:, indicators] = np.where(
                 np.isnan(codes), codes, codes == self.category[indicators]
@@ -46,9 +52,9 @@ class Encoder:
         return out
 
     def _finish(self, out: Floats) -> Floats:
-        np.copyto(out, self.fill, where=np.isnan(out))
-        out -= self.centre
-        out /= self.spread
+        if not self.fill.shape == self.centre.shape == self.spread.shape == out.shape[1:]:
+            raise ValueError("the scales do not fit the columns")
+        _standardise(out, self.fill, self.centre, self.spread)
         return out
 
     def columns(self, features: Sequence[Feature], scaling: str) -> list[Term]:
@@ -87,23 +93,28 @@ def fit_encoder(
     if scaling == "raw":  # for a family that handles missing cells itself
         ones = np.ones(out.shape[1])
         return replace(encoder, fill=ones * np.nan, centre=ones * 0, spread=ones), out
-    if scaling in KNOTS:
-        encoder = replace(encoder, knots=KNOTS[scaling](out))
-        interpolate(out, encoder.knots)
-    missing = np.isnan(out)
-    out[missing] = 0
-    fill = out.sum(axis=0) / np.maximum(len(out) - missing.sum(axis=0), 1)
-    low = np.where(missing, np.inf, out).min(axis=0) if missing.any() else out.min(axis=0)
-    fill = np.where(((out == low) | missing).all(axis=0) & np.isfinite(low), low, fill)  # exact
-    np.copyto(out, fill, where=missing)
-    centre, spread = _scale(out, fill, scaling, encoder.category >= 0)
-    encoder = replace(encoder, fill=fill, centre=centre, spread=spread)
+    knots = KNOTS[scaling](out) if scaling in KNOTS else encoder.knots
+    if knots.size:
+        interpolate(out, knots)
+    moments = np.zeros((5, out.shape[1]))
+    _measure(out, moments)
+    low, high, _, fill, deviation = moments
+    if scaling == "none":
+        centre, spread = np.zeros_like(fill), np.ones_like(fill)
+    elif scaling == "minmax":
+        centre, spread = low, high - low
+    else:
+        centre, spread = fill, deviation
+        spread[encoder._indicators] = 0.5  # or a rare category would be the loudest column
+    spread[spread <= 0] = 1
+    encoder = replace(encoder, knots=knots, fill=fill, centre=centre, spread=spread)
     return encoder, encoder._finish(out)
 
 
 def _layout(x: Floats, y: Floats, categorical: Categorical, one_hot: bool) -> Encoder:
     """Which columns come out. Only the categories in these rows count."""
     widths, shown, rates = np.ones(x.shape[1], np.intp), {}, {}
+    prevalence = y.sum() / len(y)
     for feature in categorical:
         if midpoints := categorical[feature].midpoints:
             rates[feature] = np.array(midpoints)
@@ -116,12 +127,12 @@ def _layout(x: Floats, y: Floats, categorical: Categorical, one_hot: bool) -> En
             shown[feature] = seen[1:] if len(seen) == 2 else seen
             widths[feature] = len(shown[feature])
         else:
-            rates[feature] = (np.bincount(codes, y[known]) + y.mean()) / (counts + 1)
+            rates[feature] = (np.bincount(codes, y[known]) + prevalence) / (counts + 1)
     source = np.repeat(np.arange(x.shape[1]), widths)
     category = np.full(len(source), -1)
     for feature, seen in shown.items():
         category[source == feature] = seen
-    table = np.full((len(rates), max(map(len, rates.values()), default=0)), y.mean())
+    table = np.full((len(rates), max(map(len, rates.values()), default=0)), prevalence)
     for line, own in zip(table, rates.values(), strict=True):
         line[: len(own)] = own
     none = np.empty(0)
@@ -129,14 +140,33 @@ def _layout(x: Floats, y: Floats, categorical: Categorical, one_hot: bool) -> En
     return Encoder(source, category, rated, table, none, none, none, none)
 
 
-def _scale(x: Floats, mean: Floats, scaling: str, indicators: Bools) -> tuple[Floats, Floats]:
-    if scaling == "none":
-        return np.zeros(x.shape[1]), np.ones(x.shape[1])
-    if scaling == "minmax":
-        centre, spread = x.min(axis=0), np.ptp(x, axis=0)
-    else:
-        gaps = x - mean
-        centre, spread = mean, np.sqrt(np.einsum("ij,ij->j", gaps, gaps) / len(x))
-        # Standardising would make a rare category the loudest column.
-        spread[indicators] = 0.5
-    return centre, np.where(spread > 0, spread, 1.0)
+@exact_kernel
+def _measure(x: Floats, out: Floats) -> None:
+    """Each column's least and largest value, count, mean and, once filled, standard deviation."""
+    low, high, known, mean, deviation = out[0], out[1], out[2], out[3], out[4]
+    for row in range(len(x)):
+        for column in range(x.shape[1]):
+            value = x[row, column]
+            if value == value:
+                low[column] = min(low[column], value) if known[column] else value
+                high[column] = max(high[column], value) if known[column] else value
+                known[column] += 1
+                mean[column] += value
+    for column in range(x.shape[1]):  # the mean of equal values must be that very value
+        mean[column] = mean[column] / known[column] if low[column] < high[column] else low[column]
+    for row in range(len(x)):
+        for column in range(x.shape[1]):
+            gap = x[row, column] - mean[column]
+            deviation[column] += gap * gap if gap == gap else 0.0
+    for column in range(x.shape[1]):
+        deviation[column] = np.sqrt(deviation[column] / len(x))
+
+
+@exact_kernel
+def _standardise(x: Floats, fill: Floats, centre: Floats, spread: Floats) -> None:
+    for row in range(len(x)):
+        for column in range(x.shape[1]):
+            value, usual = x[row, column], fill[column]
+            x[row, column] = ((value if value == value else usual) - centre[column]) / spread[
+                column
+            ]

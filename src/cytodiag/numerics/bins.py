@@ -3,7 +3,7 @@
 import numpy as np
 
 from cytodiag.arrays import Floats, Ints
-from cytodiag.numerics.compiled import checked_kernel, kernel
+from cytodiag.numerics.compiled import exact_kernel, kernel
 
 MOST_BINS = 255
 
@@ -11,14 +11,18 @@ MOST_BINS = 255
 def bin_edges(x: Floats, bins: int) -> Floats:
     """(columns, bins - 1), padded with infinity. A column with few values gets a bin for each."""
     edges = np.full((x.shape[1], bins - 1), np.inf)
-    _place_edges(np.sort(x.T.copy()), edges)
+    ordered = x.T.copy()
+    ordered.sort()
+    _place_edges(ordered, edges)
     return edges
 
 
 def bin_codes(x: Floats, edges: Floats) -> Ints:
     """(columns, rows): how many of its column's edges lie below each value."""
-    codes = np.empty((x.shape[1], len(x)), np.uint8)
-    _find_bins(np.ascontiguousarray(x), edges, codes)
+    if edges.ndim != 2 or len(edges) != x.shape[1]:
+        raise ValueError("the bins do not fit the columns")
+    codes = np.zeros((x.shape[1], len(x)), np.uint8)
+    _find_bins(np.ascontiguousarray(x.T), edges, codes)
     return codes
 
 
@@ -42,31 +46,27 @@ def _place_edges(ordered: Floats, edges: Floats) -> None:
                     common, common_rows = common + 1, common_rows + row - first
                 gaps, first = gaps + (row < rows), row
         placed = start = first = 0
+        reach = rows // (most + 1)
         for row in range(1, rows):
             if placed < most and values[row] > values[row - 1]:
                 closes = (row - first) * (most + 1) > rows
                 if closes:
                     common, common_rows = common - 1, common_rows - (row - first)
-                filled = (
-                    (row - start)
-                    * (most + 1 - placed - common)
-                    / max(rows - start - common_rows, 1)
-                )
-                ahead = row + rows // (most + 1)
+                filled = (row - start) * (most + 1 - placed - common)
+                ahead = row + reach
                 opens = ahead < rows and values[ahead] == values[row]
-                full = filled >= (0.5 if opens else 1)
+                full = filled * (1 + opens) >= max(rows - start - common_rows, 1)
                 if closes or full or gaps <= most - placed:
                     edges[column, placed] = (values[row - 1] + values[row]) / 2
                     placed, start = placed + 1, row
                 gaps, first = gaps - 1, row
 
 
-@checked_kernel
-def _find_bins(x: Floats, edges: Floats, codes: Ints) -> None:
+@exact_kernel
+def _find_bins(columns: Floats, edges: Floats, codes: Ints) -> None:
     # Counting vectorises, which makes it faster than a binary search.
-    for row in range(x.shape[0]):
-        for column in range(x.shape[1]):
-            value, below = x[row, column], 0
-            for at in range(edges.shape[1]):
-                below += edges[column, at] < value
-            codes[column, row] = below
+    for column in range(len(columns)):
+        for at in range(edges.shape[1]):
+            edge = edges[column, at]
+            for row in range(columns.shape[1] if edge < np.inf else 0):
+                codes[column, row] += edge < columns[column, row]

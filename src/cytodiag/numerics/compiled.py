@@ -24,10 +24,10 @@ def _cached(**options: Any) -> Callable[[Function], Function]:
 
 # Kernels release the GIL, so threads run them side by side, and are compiled once for each install.
 kernel = _cached(**_FAST)
-# For kernels that follow indices from a model file, which may be anything, or that meet NaN.
+# For kernels that follow indices from a model file, which may be anything.
 checked_kernel = _cached(boundscheck=True)
-# For the same, once the caller has checked every index.
-exact_kernel = _cached()
+# For kernels that meet NaN, or must round as NumPy does. The caller checks every index.
+exact_kernel = _cached(error_model="numpy")
 # For functions that only kernels may call; the small ones are inlined.
 subroutine = njit(**_INNER)
 inlined = njit(forceinline=True, **_INNER)

@@ -86,23 +86,28 @@ def _sample(y: Floats, scores: Floats, rules: Rules, rows: Ints, mass: Floats, s
 
 
 @inlined
+def _gain(left_pull: float, left_weight: float, pull: float, weight: float, rules: Rules) -> float:
+    left, right = left_weight + rules.penalty, weight - left_weight + rules.penalty
+    right_pull = pull - left_pull
+    gain = (left_pull * left_pull * right + right_pull * right_pull * left) / (left * right)
+    return gain if min(left_weight, weight - left_weight) >= rules.leaf_weight else 0.0
+
+
+@inlined
 def _best_cut(
-    sums: Floats, low: int, high: int, pull: float, weight: float, rules: Rules, only: int
+    sums: Floats, low: int, high: int, pull: float, weight: float, rules: Rules
 ) -> tuple[float, int]:
-    """Scan and clear one column's histogram. With `only` >= 0, consider just that bin."""
-    best, best_bin, left_pull, left_weight = 0.0, 0, 0.0, 0.0
+    """Scan and clear one column's histogram."""
+    best, left_pull, left_weight = 0, 0.0, 0.0
     for at in range(np.uint32(low), np.uint32(high)):
         left_pull += sums[at, 0]
         left_weight += sums[at, 1]
         sums[at, 0] = sums[at, 1] = 0
-        left, right = left_weight + rules.penalty, weight - left_weight + rules.penalty
-        right_pull = pull - left_pull
-        gain = (left_pull * left_pull * right + right_pull * right_pull * left) / (left * right)
-        allowed = min(left_weight, weight - left_weight) >= rules.leaf_weight
-        if allowed & ((only < 0) | (at == only)) & (gain > best):
-            best, best_bin = gain, at
+        # Gains sort as their bits do, and a maximum of integers needs no branch. The first wins.
+        bits = np.float64(_gain(left_pull, left_weight, pull, weight, rules)).view(np.int64)
+        best = max(best, int(bits | 255) - int(np.int64(at)))
     sums[high, 0] = sums[high, 1] = 0
-    return best, best_bin
+    return np.int64(best).view(np.float64), 255 - (best & 255)
 
 
 @inlined
@@ -124,14 +129,23 @@ def _best_split(
         column = columns[other]
         columns[other], columns[place] = columns[place], column
         low, high = 255, 0
-        for at in range(len(rows)):
-            row = rows[at]
-            code = codes[column, row]
-            sums[code, 0] += mass[row, 0]
-            sums[code, 1] += mass[row, 1]
-            low, high = min(low, code), max(high, code)
-        only = low + _draw(state, high - low) if rules.random_cuts else -1
-        gain, last_bin = _best_cut(sums, low, high, pull, weight, rules, only)
+        if rules.random_cuts:
+            for at in range(len(rows)):
+                low, high = min(low, codes[column, rows[at]]), max(high, codes[column, rows[at]])
+            last_bin, left_pull, left_weight = low + _draw(state, high - low), 0.0, 0.0
+            for at in range(len(rows)):
+                left = np.float64(codes[column, rows[at]] <= last_bin)
+                left_pull += left * mass[rows[at], 0]
+                left_weight += left * mass[rows[at], 1]
+            gain = _gain(left_pull, left_weight, pull, weight, rules)
+        else:
+            for at in range(len(rows)):
+                row = rows[at]
+                code = codes[column, row]
+                sums[code, 0] += mass[row, 0]
+                sums[code, 1] += mass[row, 1]
+                low, high = min(low, code), max(high, code)
+            gain, last_bin = _best_cut(sums, low, high, pull, weight, rules)
         if gain > best:
             best, best_column, best_bin = gain, column, last_bin
         tried += high > low
