@@ -31,6 +31,11 @@ def model(cohort):
     return cytodiag.train(cohort, model="logistic", folds=3)
 
 
+@pytest.fixture(scope="session")
+def other(cohort):
+    return cytodiag.train(cohort, model="knn", folds=3)
+
+
 @pytest.fixture
 def case():
     return {"size": 24.5, "<b>age</b>": 61, "smoker": "former"}
@@ -41,8 +46,8 @@ def serving():
     """Gives a client of a real server on a free loopback port."""
 
     @contextmanager
-    def serve(model=None, token=None):
-        server = Server(model, "127.0.0.1", 0, token)
+    def serve(model=None, token=None, port=0, name=None):
+        server = Server(model, "127.0.0.1", port, token, name)
         thread = threading.Thread(target=server.run)
         thread.start()
         try:
@@ -57,7 +62,7 @@ def serving():
 
 @pytest.fixture(scope="module")
 def client(serving, model):
-    with serving(model) as client:
+    with serving(model, name="clinic.cyto") as client:
         yield client
 
 

@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from scipy.special import logit
 
-import cytodiag
 from cytodiag.cli import app
 from cytodiag.web import score_routes
 
@@ -92,6 +92,19 @@ def test_no_input_is_a_server_error(client, case, changes, text):
         assert client.post(path, content=json.dumps(body), headers=JSON).status_code in (200, 422)
 
 
+def test_an_explanation_leads_from_its_starting_risk_to_the_final_one(client, case):
+    score = client.post("/api/predict?explain=true&prevalence=0.1", json=case).json()
+    moved = logit(score["risk"]) - logit(score["starting_risk"])
+    assert moved == pytest.approx(sum(score["contributions"].values()))
+
+
+def test_a_prevalence_moves_the_threshold_with_the_risks(client, model):
+    moved = client.get("/api/model?prevalence=0.1").json()["threshold"]
+    assert logit(moved) == pytest.approx(
+        logit(model.summary["threshold"]) + logit(0.1) - logit(1 / 3)
+    )
+
+
 def test_explanations_are_bounded(client, case, monkeypatch):
     monkeypatch.setattr(score_routes, "MOST_EXPLAINED", 2)
     answer = client.post("/api/predict/batch?explain=true", json=[case] * 3)
@@ -103,6 +116,9 @@ def test_explanations_are_bounded(client, case, monkeypatch):
     [
         ("24.5\t61\tformer\r\n", [24.5, 61, "former"], []),
         ("P1\t\t61\tFormer", [None, 61, "former"], []),
+        ("24.5\t61\tformer\t", [24.5, 61, "former"], []),
+        ("\t24.5\t61\tformer\t\t", [24.5, 61, "former"], []),
+        ("P1\t24.5\t61\tformer\tbenign", [24.5, 61, "former"], []),
         ("24,5;61;", [24.5, 61, None], []),
         (f"smoker\tnote\t{AGE}\tsize\nnever\tx\t61\t24,5", [24.5, 61, "never"], []),
         ("large,61,pipe", [None, 61, None], ["size", "smoker"]),
@@ -118,8 +134,7 @@ def test_a_paste_that_is_not_one_whole_case_is_refused(client, text):
     assert client.post("/api/model/paste", json={"text": text}).status_code == 422
 
 
-def test_an_uploaded_model_stands_beside_the_first(client, model, cohort, case):
-    other = cytodiag.train(cohort, model="knn", folds=3)
+def test_an_uploaded_model_stands_beside_the_first(client, model, other, case):
     chosen = {"model": client.post("/api/models", files={"file": other.to_bytes()}).json()["id"]}
     described = client.get("/api/model", params=chosen).json()
     assert described["holds_patient_rows"]

@@ -87,6 +87,11 @@ def test_the_queue_is_bounded_and_cancelling_frees_it(client, wait_for, case):
     (process,) = multiprocessing.active_children()
     assert client.post("/api/predict", json=case).status_code == 200
     assert client.get(f"/api/jobs/{first['id']}/report.html").status_code == 409
+    queue = client.get("/api/queue").json()
+    assert [job["state"] for job in queue] == ["running"] + ["waiting"] * len(waiting)
+    assert first["id"] not in str(queue)  # which would give its results away
+    assert client.get(f"/api/jobs/{queue[0]['ticket']}").status_code == 404
+    assert len(client.post(f"/api/queue/{queue[-1]['ticket']}/cancel").json()) == len(waiting)
     for job in (*waiting, first):
         assert client.post(f"/api/jobs/{job['id']}/cancel").json()["state"] == "cancelled"
     failing = wait_for(client.post("/api/tables/wdbc/train", json={"target": "nothing"}).json())

@@ -175,7 +175,7 @@ def serve(model: str | None, port: int, host: str, token: str | None, launch: bo
 
     with compile_notice():
         trained = None if model is None else cytodiag.load(model)
-        server = Server(trained, host, port, token)
+        server = Server(trained, host, port, token, model)
     if trained and trained.summary["holds_patient_rows"]:
         click.echo("This model stores patients' rows, and clients can download it.", err=True)
     if host not in LOOPBACK:

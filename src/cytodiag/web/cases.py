@@ -1,26 +1,24 @@
-"""Cases as JSON and as pasted text, in and out."""
+"""Cases as JSON, in and out."""
 
-import csv
-import io
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from cytodiag.data.cases import load_cases
-from cytodiag.data.dataset import Cases, Feature, Schema
+from cytodiag.data.dataset import Cases
 from cytodiag.data.pairs import split_pairs
-from cytodiag.errors import InputError
 from cytodiag.model.model import Model
-from cytodiag.model.predictions import case_contributions, prediction_table
+from cytodiag.model.predictions import case_contributions, prediction_table, prevalence_shift
 from cytodiag.options import DataOptions, Scoring
 from cytodiag.phrases import listing
 from cytodiag.tables.frames import from_python
+from cytodiag.tables.numbers import TWO_READINGS
 from cytodiag.tables.question import Question
-from cytodiag.web.uploads import Upload
 
 Case = dict[str, Any]
-SEPARATORS = {"\t": "tab", ";": ";", ",": ","}  # the first that the text holds is its own
 
 
 def read_records(records: list[Case], model: Model, keep: Sequence[str] = ()) -> Cases:
@@ -40,7 +38,13 @@ def read_records(records: list[Case], model: Model, keep: Sequence[str] = ()) ->
     cases = load_cases(table, schema, DataOptions.of(keep=keep), model.profile.ranges)
     for place, at in np.argwhere(cases.unreadable)[:1]:
         name, case = schema.names[at], _called(place, len(records))
-        raise Question(f"{case} has a value for {name!r} that cannot be read as a number.", name)
+        twofold = re.match(TWO_READINGS, table.column(name).text[int(place)].as_py() or "")
+        how = (
+            "can be read in two ways. Write it without a comma"
+            if twofold
+            else "cannot be read as a number"
+        )
+        raise Question(f"{case} has a value for {name!r} that {how}.", name)
     return cases
 
 
@@ -67,7 +71,7 @@ def scores(model: Model, cases: Cases, prevalence: float | None, explain: bool) 
     risks, decisions, uncertain, flags = (table[name].tolist() for name in table.columns[-4:])
     identifiers = {name: column.tolist() for name, column in cases.identifiers.items()}
     parts = case_contributions(model, cases, model.judge(cases)).tolist() if explain else None
-    names = model.schema.names
+    names, start = model.schema.names, _starting_risk(model, prevalence) if explain else None
     return [
         {
             "identifiers": {name: column[row] for name, column in identifiers.items()},
@@ -78,45 +82,13 @@ def scores(model: Model, cases: Cases, prevalence: float | None, explain: bool) 
             "contributions": dict(zip(names, parts[row], strict=True))
             if parts and scored
             else None,
+            "starting_risk": start if scored else None,
         }
         for row, scored in enumerate(table["decision"].notna().tolist())
     ]
 
 
-def read_pasted(text: str, model: Model) -> dict[str, Any]:
-    """One spreadsheet row, with or without its headings above it, as values for a form."""
-    schema = model.schema
-    mark = next((mark for mark in SEPARATORS if mark in text), ",")
-    lines = [line for line in text.splitlines() if line.strip(" ")]
-    if not 1 <= len(lines) <= 2:
-        raise InputError("Paste one row, with or without its headings. For more, score a table.")
-    headings = lines[0] if len(lines) == 2 else _headings(lines[0], mark, schema)
-    pasted = Upload("The pasted row", f"{headings}\n{lines[-1]}\n".encode())
-    table = pasted.table(DataOptions(header="1", separator=SEPARATORS[mark]), schema.columns)
-    cases = load_cases(table, schema, ranges=model.profile.ranges)
-    unread = np.flatnonzero(cases.unseen[0] | cases.unreadable[0])
-    return {
-        "case": {f.name: _value(f, x) for f, x in zip(schema.features, cases.x[0], strict=True)},
-        "unread": [schema.names[at] for at in unread],
-        "by_position": len(lines) == 1,
-    }
-
-
-def _headings(row: str, mark: str, schema: Schema) -> str:
-    """Headings keep a blank cell's place, where a file's reading would drop its column."""
-    count = len(next(csv.reader([row], delimiter=mark)))
-    for names in (schema.names, schema.columns, schema.inputs):
-        if len(names) == count:
-            line = io.StringIO()
-            csv.writer(line, delimiter=mark).writerow(names)
-            return line.getvalue().rstrip("\r\n")
-    raise InputError(
-        f"The model has {len(schema.names)} features, and the pasted row has {count} "
-        f"{'cell' if count == 1 else 'cells'}. Copy the headings too, to match them by name."
-    )
-
-
-def _value(feature: Feature, x: float) -> str | float | None:
-    if np.isnan(x):
-        return None
-    return feature.categories[int(x)] if feature.categories else float(x)
+def _starting_risk(model: Model, prevalence: float | None) -> float:
+    """Of the row that contributions are measured from."""
+    unknown = np.full((1, len(model.schema.names)), np.nan)
+    return float(expit(model.classifier.log_odds(unknown)[0] + prevalence_shift(model, prevalence)))

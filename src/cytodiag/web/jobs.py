@@ -5,8 +5,10 @@ So they never hold the server's GIL, they yield the cores to scoring, and cancel
 
 import multiprocessing
 import os
+import secrets
 import signal
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -33,6 +35,8 @@ Work = Callable[[Progress], Any]  # must pickle, and so must what it returns
 
 @dataclass
 class Job:
+    kind: str  # the command
+    ticket: str = field(default_factory=lambda: secrets.token_hex(16))
     state: JobState = "waiting"
     done: int = 0
     total: int = 0
@@ -50,17 +54,20 @@ class Jobs:
     _runner: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def start(self, work: Work, finish: Callable[[Any], Any] = lambda result: result) -> Job:
+    def start(self, kind: str, work: Work, finish: Callable[[Any], Any]) -> Job:
         """`finish` turns what `work` returned into the job's result, in the server's process."""
         with self._lock:
-            self._queue = [job for job in self._queue if job.unfinished]
+            self._queue = self.unfinished()
             if len(self._queue) >= MOST_UNFINISHED:
                 raise HTTPException(
                     429, f"{MOST_UNFINISHED} studies are under way. Wait for one, or cancel one."
                 )
-            self._queue.append(job := Job())
+            self._queue.append(job := Job(kind))
         self._runner.submit(self._run, job, work, finish)
         return job
+
+    def unfinished(self) -> list[Job]:
+        return [job for job in self._queue if job.unfinished]
 
     def cancel(self, job: Job) -> None:
         self._update(job, state="cancelled")
@@ -79,33 +86,41 @@ class Jobs:
         self._update(job, state="running")
         try:
             if job.unfinished:
-                self._follow(job, work, finish)
+                # A process that is killed cannot remove its own temporary files.
+                with tempfile.TemporaryDirectory(prefix="cytodiag-") as scratch:
+                    news = self._follow(job, work, scratch)
+                if "result" in news:
+                    news = {"result": finish(news["result"]), "state": "done"}
+                self._update(job, **news)
         except (EOFError, OSError):
             self._update(job, state="failed", error=DIED)
         except Exception as error:  # the executor would hide it, and the job would never end
             self._update(job, **_fault(error))
 
-    def _follow(self, job: Job, work: Work, finish: Callable[[Any], Any]) -> None:
+    def _follow(self, job: Job, work: Work, scratch: str) -> dict[str, Any]:
+        """Pass on the job's progress, and give its last news."""
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe(duplex=False)
-        process = context.Process(target=_work, args=(work, theirs), daemon=True)
+        process = context.Process(target=_work, args=(work, theirs, scratch), daemon=True)
         with ours:
             with theirs:
                 process.start()
             try:
                 while job.unfinished:
                     news = ours.recv() if ours.poll(PAUSE) else {}
-                    if "result" in news:
-                        news = {"result": finish(news["result"]), "state": "done"}
+                    if "result" in news or "error" in news:
+                        return news
                     self._update(job, **news)
+                return {}
             finally:
                 process.kill()
                 process.join()
 
 
-def _work(work: Work, pipe: Connection) -> None:
+def _work(work: Work, pipe: Connection, scratch: str) -> None:
     """Runs in the job's process, and sends changes to the job's fields."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
+    tempfile.tempdir = scratch
     if hasattr(os, "nice"):
         os.nice(10)
     try:

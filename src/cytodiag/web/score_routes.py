@@ -1,21 +1,27 @@
 """Describing a model, and scoring cases with it."""
 
+import io
+import json
 from pathlib import PurePath
 from typing import Annotated, Any
 
+import pandas as pd
 from fastapi import APIRouter, Body, Form, Response, UploadFile
 from pydantic import BaseModel, Field
 
-from cytodiag.api.predicting import load
+from cytodiag.api.predicting import TrainedModel
+from cytodiag.model.file import read_model
 from cytodiag.options import DataOptions
 from cytodiag.report.spreadsheet import csv_bytes
 from cytodiag.tables.question import Question
-from cytodiag.web.bodies import CaseSettings, Explain, Keep, Prevalence
-from cytodiag.web.cases import Case, read_pasted, read_records, scores
+from cytodiag.tables.table import Table
+from cytodiag.web.bodies import CaseSettings, Explain, Keep, PredictSettings, Prevalence
+from cytodiag.web.cases import Case, read_records, scores
+from cytodiag.web.pasting import read_pasted
 from cytodiag.web.problems import json_response
-from cytodiag.web.storage import ChosenModel, CurrentStorage
+from cytodiag.web.storage import ChosenModel, CurrentStorage, ModelFile
 from cytodiag.web.uploads import Upload, download
-from cytodiag.web.wording import model_wording
+from cytodiag.web.wording import at_prevalence, model_wording, number_codes
 
 MOST_CASES, MOST_EXPLAINED, MOST_PASTED = 100_000, 2000, 100_000
 
@@ -31,6 +37,9 @@ class Score(BaseModel):
     contributions: dict[str, float] | None = Field(
         description="With explain, what each feature adds to the log odds."
     )
+    starting_risk: float | None = Field(
+        description="With explain, the risk before any value is known."
+    )
 
 
 class TableForm(CaseSettings):
@@ -42,8 +51,8 @@ def predict(
     model: ChosenModel, case: Case, explain: Explain = False, prevalence: Prevalence = None
 ) -> Response:
     """Score one case: an object with a value for each feature, or null where it is not known."""
-    cases = read_records([case], model.model)
-    return json_response(scores(model.model, cases, prevalence, explain)[0])
+    cases = read_records([case], model.trained.model)
+    return json_response(scores(model.trained.model, cases, prevalence, explain)[0])
 
 
 @router.post("/predict/batch", response_model=list[Score])
@@ -56,8 +65,8 @@ def predict_batch(
 ) -> Response:
     """Score a list of cases, in order."""
     _check_explainable(len(records), explain)
-    cases = read_records(records, model.model, keep)
-    return json_response(scores(model.model, cases, prevalence, explain))
+    cases = read_records(records, model.trained.model, keep)
+    return json_response(scores(model.trained.model, cases, prevalence, explain))
 
 
 @router.post("/predict/table", response_class=Response)
@@ -68,46 +77,76 @@ def predict_table(
     prevalence: Prevalence = None,
 ) -> Response:
     """Score a file, and give the CSV that `cytodiag predict` writes."""
-    upload, options = Upload.of(form.file), form.given()
-    table = upload.table(DataOptions.of(**options), model.model.schema.columns)
-    _check_explainable(len(table), explain)
-    scored = model.predict(table, prevalence=prevalence, explain=explain, **options)
-    name = f"{PurePath(upload.name).stem}-predictions.csv"
+    options = form.given()
+    table = Upload.of(form.file).table(
+        DataOptions.of(**options), model.trained.model.schema.columns
+    )
+    return _csv(table, _scored(model, table, prevalence=prevalence, explain=explain, **options))
+
+
+@router.post("/tables/{table}/predict", response_class=Response)
+def predict_held(
+    storage: CurrentStorage, model: ChosenModel, table: str, settings: PredictSettings
+) -> Response:
+    """Score a table that the server holds. The CSV's last column names the model's file."""
+    opened = storage.table(table, settings, model.trained.model.schema.columns)
+    scored = _scored(model, opened, **settings.given())
+    scored.insert(scored.shape[1], "model_file", model.label, allow_duplicates=True)
+    return _csv(opened, scored)
+
+
+def _scored(model: ModelFile, table: Table, **options: Any) -> pd.DataFrame:
+    _check_explainable(len(table), options.get("explain", False))
+    return model.trained.predict(table, **options)
+
+
+def _csv(table: Table, scored: pd.DataFrame) -> Response:
+    name = f"{PurePath(table.name).stem}-predictions.csv"
     response = download(csv_bytes(scored), name, "text/csv")
-    counts = {
+    told = {
         "X-Rows": len(scored),
-        "X-Refused": scored["decision"].isna().sum(),
-        "X-Flagged": (scored["flags"] != "").sum(),
+        "X-Refused": int(scored["decision"].isna().sum()),
+        "X-Flagged": int((scored["flags"] != "").sum()),
+        "X-Assumed": scored.attrs["assumptions"],
     }
-    response.headers.update({header: str(count) for header, count in counts.items()})
+    response.headers.update({header: json.dumps(value) for header, value in told.items()})
     return response
 
 
 @router.get("/model")
-def describe_model(model: ChosenModel) -> dict[str, Any]:
-    """The model's features, threshold and measured performance, as in `cytodiag train --json`."""
-    return {**model.summary, "wording": model_wording(model.summary)}
+def describe_model(model: ChosenModel, prevalence: Prevalence = None) -> dict[str, Any]:
+    """The model's features, threshold and measured performance, as in `cytodiag train --json`.
+
+    With `prevalence`, the threshold and the uncertain band move as the risks do.
+    """
+    summary = at_prevalence(model.trained, prevalence)
+    file = {"name": model.name, "digest": model.digest, "label": model.label}
+    codes = number_codes(model.trained.model)
+    return {**summary, "file": file, "codes": codes, "wording": model_wording(summary)}
 
 
 @router.get("/model/file", response_class=Response)
 def model_file(model: ChosenModel) -> Response:
     """The model file. It stores patients' rows if the description says `holds_patient_rows`."""
-    name = f"{PurePath(model.summary['data']['name']).stem}-{model.summary['model']}.cyto"
-    return download(model.to_bytes(), name, "application/octet-stream")
+    return download(model.trained.to_bytes(), model.name, "application/octet-stream")
 
 
 @router.post("/model/paste")
 def paste(
     model: ChosenModel, text: Annotated[str, Body(embed=True, max_length=MOST_PASTED)]
 ) -> dict[str, Any]:
-    """Read a row copied from a spreadsheet as a case, without scoring it."""
-    return read_pasted(text, model.model)
+    """Read a row copied from a spreadsheet as a `case`. That is null if its order is unclear."""
+    return read_pasted(text, model.trained.model)
 
 
 @router.post("/models", status_code=201)
 def upload_model(storage: CurrentStorage, file: UploadFile) -> dict[str, str]:
     """Hold a model file and give its id."""
-    return {"id": storage.models.put(load(file.file.read()))}
+    upload = Upload.of(file)
+    model = ModelFile(
+        TrainedModel(read_model(io.BytesIO(upload.content), upload.name)), upload.name
+    )
+    return {"id": storage.models.put(model), "label": model.label}
 
 
 def _check_explainable(cases: int, explain: bool) -> None:

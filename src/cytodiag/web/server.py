@@ -12,22 +12,29 @@ from cytodiag.errors import InputError
 from cytodiag.web.app import create_app
 from cytodiag.web.guard import LOOPBACK
 from cytodiag.web.problems import fault_text
+from cytodiag.web.storage import ModelFile
 
 
 class Server:
     """The port is bound on creation, so requests wait until `run` answers them."""
 
     def __init__(
-        self, model: TrainedModel | None, host: str, port: int, token: str | None = None
+        self,
+        model: TrainedModel | None,
+        host: str,
+        port: int,
+        token: str | None = None,
+        name: str | None = None,
     ) -> None:
+        """`name` is that of the model's file."""
         _check_access(host, token)
         if model is not None:
             _warm_up(model)
         self._socket = _listen(host, port)
-        name = f"[{host}]" if ":" in host else host
-        self.url = f"http://{name}:{self._socket.getsockname()[1]}"
+        address = f"[{host}]" if ":" in host else host
+        self.url = f"http://{address}:{self._socket.getsockname()[1]}"
         config = uvicorn.Config(
-            create_app(model, host, token),
+            create_app(ModelFile.of(model, name) if model else None, host, token),
             log_config=_LOGGING,
             access_log=False,
             proxy_headers=False,

@@ -1,8 +1,12 @@
 """What the server holds between requests, in memory only, and how routes reach it."""
 
+import hashlib
 import secrets
 import threading
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePath
 from typing import Annotated, Generic, TypeVar
 
 from fastapi import Depends, Query, Request
@@ -15,7 +19,7 @@ from cytodiag.options import DataOptions
 from cytodiag.tables.table import Table
 from cytodiag.web.bodies import Settings
 from cytodiag.web.jobs import Job, Jobs
-from cytodiag.web.uploads import Upload
+from cytodiag.web.uploads import Upload, plain_name
 
 Item = TypeVar("Item")
 
@@ -36,30 +40,72 @@ class LruStore(Generic[Item]):
                 del self._items[next(iter(self._items))]
         return key
 
-    def get(self, key: str) -> Item:
+    def find(self, key: str) -> Item | None:
         with self._lock:
-            if key not in self._items:
-                raise HTTPException(
-                    404,
-                    f"The server does not hold this {self._kind}. It keeps the last {self._most} "
-                    "until it stops, so start again from that step.",
-                )
-            item = self._items[key] = self._items.pop(key)
+            if key in self._items:
+                self._items[key] = self._items.pop(key)
+            return self._items.get(key)
+
+    def get(self, key: str) -> Item:
+        if (item := self.find(key)) is None:
+            raise HTTPException(
+                404,
+                f"The server does not hold this {self._kind}. It keeps the last {self._most} "
+                "until it stops, so start again from that step.",
+            )
         return item
 
 
 @dataclass(frozen=True)
+class ModelFile:
+    trained: TrainedModel
+    name: str
+
+    @classmethod
+    def of(cls, trained: TrainedModel, name: str | None = None) -> "ModelFile":
+        """One that has no file yet is named after its table."""
+        summary = trained.summary
+        made_up = f"{PurePath(summary['data']['name']).stem}-{summary['model']}.cyto"
+        return cls(trained, plain_name(name or made_up))
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.trained.to_bytes()).hexdigest()
+
+    @property
+    def label(self) -> str:
+        """Two models may have one name."""
+        return f"{self.name} (#{self.digest[:8]})"
+
+
+@dataclass(frozen=True)
 class Storage:
-    default_model: TrainedModel | None
+    first_model: ModelFile | None  # its id is its digest, so that it holds across a restart
     uploads: LruStore[Upload] = field(default_factory=lambda: LruStore("table", 8))
-    models: LruStore[TrainedModel] = field(default_factory=lambda: LruStore("model", 8))
+    models: LruStore[ModelFile] = field(default_factory=lambda: LruStore("model", 8))
     jobs: LruStore[Job] = field(default_factory=lambda: LruStore("study", 16))
     runner: Jobs = field(default_factory=Jobs)
 
-    def table(self, key: str, settings: Settings) -> Table:
+    def table(self, key: str, settings: Settings, expected: Collection[str] = ()) -> Table:
         """A client's text selects a built-in table or an upload. It is never taken for a path."""
         options = DataOptions.of(**settings.given())
-        return open_table(key, options) if key in NAMES else self.uploads.get(key).table(options)
+        if key in NAMES:
+            return open_table(key, options)
+        return self.uploads.get(key).table(options, expected)
+
+    def model(self, key: str | None) -> ModelFile:
+        if self.first_model and (not key or key == self.first_model.digest):
+            return self.first_model
+        if not key:
+            raise HTTPException(
+                404, "The server started without a model. Upload or train one, and give ?model=ID."
+            )
+        return self.models.get(key)
+
+    def holds(self, key: str) -> bool:
+        """Asking counts as a use, so what an open page shows is the last to go."""
+        lasting = key in NAMES or bool(self.first_model and key == self.first_model.digest)
+        return lasting or any(store.find(key) for store in (self.uploads, self.models, self.jobs))
 
 
 async def _storage(request: Request) -> Storage:
@@ -70,16 +116,8 @@ CurrentStorage = Annotated[Storage, Depends(_storage)]
 _KEY = Query(description="A model's id. Without it, the model that the server started with.")
 
 
-async def _model(
-    storage: CurrentStorage, model: Annotated[str | None, _KEY] = None
-) -> TrainedModel:
-    if model:
-        return storage.models.get(model)
-    if storage.default_model is None:
-        raise HTTPException(
-            404, "The server started without a model. Upload or train one, and give ?model=ID."
-        )
-    return storage.default_model
+async def _model(storage: CurrentStorage, model: Annotated[str | None, _KEY] = None) -> ModelFile:
+    return storage.model(model)
 
 
-ChosenModel = Annotated[TrainedModel, Depends(_model)]
+ChosenModel = Annotated[ModelFile, Depends(_model)]

@@ -1,5 +1,6 @@
 """Files that clients send. They are on disk only while they are being read."""
 
+import hashlib
 import re
 import tempfile
 from collections.abc import Collection
@@ -21,17 +22,23 @@ class Upload:
 
     @classmethod
     def of(cls, file: UploadFile) -> "Upload":
-        return cls(_plain_name(file.filename or ""), file.file.read())
+        return cls(plain_name(file.filename or ""), file.file.read())
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    def write(self, folder: Path) -> Path:
+        """Messages and reports name a table after its file, so the copy has the client's name."""
+        (path := folder / self.name).write_bytes(self.content)
+        return path
 
     def table(self, options: DataOptions, expected: Collection[str] = ()) -> Table:
-        # Messages and reports name a table after its file, so the copy has the client's name.
         with tempfile.TemporaryDirectory(prefix="cytodiag-") as folder:
-            path = Path(folder, self.name)
-            path.write_bytes(self.content)
-            return open_table(path, options, expected)
+            return open_table(self.write(Path(folder)), options, expected)
 
 
-def _plain_name(name: str) -> str:
+def plain_name(name: str) -> str:
     """The name without folders or characters that a file system might refuse."""
     last = re.split(r"[/\\]", name)[-1]
     plain = re.sub(r"[^\w .,()+&-]", "_", last).encode()[-200:].decode(errors="ignore")

@@ -2,6 +2,12 @@
 
 from typing import Any
 
+import numpy as np
+from scipy.special import expit, logit
+
+from cytodiag.api.predicting import TrainedModel
+from cytodiag.model.model import Model
+from cytodiag.model.predictions import prevalence_shift
 from cytodiag.report import findings, support, transfer
 from cytodiag.report.model import decision_rule, how_measured, model_cautions
 from cytodiag.report.numbers import interval, percent, score, shown
@@ -9,6 +15,31 @@ from cytodiag.stats.intervals import point_value
 from cytodiag.summary.types import (
     ModelSummary,
 )
+
+
+def at_prevalence(model: TrainedModel, prevalence: float | None) -> ModelSummary:
+    """The risks move and the decisions stay, so every cut must move with the risks."""
+    if prevalence is None:
+        return model.summary
+    cuts = [model.summary["threshold"], *model.summary["uncertain_bounds"]]
+    threshold, *band = expit(logit(cuts) + prevalence_shift(model.model, prevalence)).tolist()
+    return {
+        **model.summary,
+        "prevalence": prevalence,
+        "threshold": threshold,
+        "uncertain_bounds": band,
+    }
+
+
+def number_codes(model: Model) -> dict[str, list[float]]:
+    """The values of each coded number. Only two adjacent ones give the greatest spread."""
+    own = model.profile
+    pairs = np.isclose(own.spread**2, (own.mean - own.low) * (own.high - own.mean))
+    return {
+        feature.name: [float(own.low[at]), float(own.high[at])]
+        for at, feature in enumerate(model.schema.features)
+        if pairs[at] and own.high[at] - own.low[at] == 1 and not feature.categories
+    } | own.codes
 
 
 def model_wording(summary: ModelSummary) -> dict[str, Any]:

@@ -1,9 +1,9 @@
-// Talking to the server, and showing what it refuses.
+// Talking to the server.
 
 export class Refusal extends Error {
-  constructor({ detail, field = null, candidates = [], doubts = [] }) {
-    super(doubts.length ? "Please decide:" : detail);
-    Object.assign(this, { field, candidates, doubts });
+  constructor({ detail, field = null, candidates = [], doubts = [], status = 0 }) {
+    super(detail);
+    Object.assign(this, { field, candidates, doubts, status });
   }
 }
 
@@ -11,78 +11,37 @@ export class Refusal extends Error {
 export async function request(path, body) {
   const json = { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   const options = body && { method: "POST", ...(body instanceof FormData ? { body } : json) };
-  const response = await fetch(path, options).catch(() => {
+  let response, content;
+  try {
+    response = await fetch(path, options);
+    content = await response.blob();
+  } catch {
     throw new Refusal({ detail: "There is no answer. Is cytodiag serve still running?" });
-  });
-  if (response.status >= 500) {
-    throw new Refusal({ detail: "cytodiag has a fault. The server’s terminal shows where." });
   }
-  if (!response.ok) throw new Refusal(await response.json());
-  return response;
+  const { status, headers } = response;
+  if (status >= 500) throw new Refusal({ detail: "cytodiag has a fault. The server’s terminal shows where.", status });
+  if (!response.ok) throw new Refusal({ ...JSON.parse(await content.text()), status });
+  return { content, headers };
 }
 
-export const call = async (path, body) => (await request(path, body)).json();
+export const call = async (path, body) => JSON.parse(await (await request(path, body)).content.text());
 
 export const setup = await call("/setup.json");
 
-export function formWith(file, fields = {}) {
-  if (file.size > setup.most_bytes) {
-    const detail = `${file.name} is over the limit of ${setup.most_bytes / 1e6} MB. The command line takes larger files.`;
-    throw new Refusal({ detail });
+export function upload(path, files) {
+  if (files.reduce((sum, file) => sum + file.size, 0) > setup.most_bytes) {
+    const name = files.length > 1 ? "This set of files" : files[0].name;
+    throw new Refusal({ detail: `${name} is over the limit of ${setup.most_bytes / 1e6} MB. The command line takes more.` });
   }
   const form = new FormData();
-  form.append("file", file);
-  for (const [name, values] of Object.entries(fields)) {
-    for (const value of [values].flat()) form.append(name, value);
-  }
-  return form;
+  for (const file of files) form.append("file", file);
+  return call(path, form);
 }
 
-/** Runs `action`, and shows in `box` why the server refused it. Gives the refusal, if any. */
-export async function attempt(box, action) {
-  box.textContent = "";
-  try {
-    await action();
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    box.textContent = forPage(error.message);
-    return error;
-  }
+export function save(content, download) {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** Gives a function that starts a turn; a turn's function tells whether it is still the latest. */
-export function turns() {
-  let latest = 0;
-  return () => {
-    const own = ++latest;
-    return () => own === latest;
-  };
-}
-
-// Messages are written for the command line. These are the page's names for its options.
-const PHRASES = [
-  [/ \(--[a-z-]+( none)?\)/g, ""],
-  [/with --fold-column .*/g, "with “Site column”"],
-  [/left out by --ignore/g, "left out by you"],
-  [/--ignore it/g, "untick it under Columns"],
-  [/--keep it/g, "tick it under Columns"],
-  [/--(ignore|keep)/g, "its tick box under Columns"],
-];
-const CONTROLS = {
-  target: "Outcome", positive: "Positive class", group: "Patient column", categorical: "Read as",
-  numeric: "Read as",
-  missing: "Missing codes", sheet: "Sheet", header: "Heading row", separator: "Separator",
-  decimal: "Decimal mark", encoding: "Encoding", folds: "Folds", "fold-column": "Site column",
-  by: "Subgroups", models: "Models", repeats: "Repeats", transpose: "Patients are in: columns",
-};
-
-export function forPage(message) {
-  const text = PHRASES.reduce((sofar, [flag, words]) => sofar.replace(flag, words), message);
-  return text.replace(/--([a-z-]+)/g, (flag, name) => (CONTROLS[name] ? `“${CONTROLS[name]}”` : flag));
-}
-
-/** Kept for this tab only, so that a reload loses no study. Never a case's values. */
-export const memory = {
-  get: (key) => JSON.parse(sessionStorage.getItem(key)),
-  set: (key, value) => sessionStorage.setItem(key, JSON.stringify(value)),
-};
+export const stem = (name) => name.replace(/\.[^.]*$/, "");

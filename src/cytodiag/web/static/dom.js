@@ -1,30 +1,66 @@
-// Building the page. Strings only ever become text nodes, so a user's text is never markup.
+// Drawing the page. Strings only ever become text nodes, so a user's text is never markup.
 
 export const $ = (id) => document.getElementById(id);
 
-export function el(tag, { style, ...properties } = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
+/** Describes an element. A child that is false keeps its place, so its neighbours stay put. */
+export const el = (tag, properties = {}, ...children) => ({ tag, properties, children: children.flat() });
+
+/** Makes `parent` match the descriptions. What can stay does, with its focus and its cursor. */
+export function patch(parent, children) {
+  children.forEach((child, at) => {
+    const old = parent.childNodes[at];
+    const node = child?.tag ? element(old, child) : text(old, child || "");
+    if (!old) parent.append(node);
+    else if (node !== old) old.replaceWith(node);
+  });
+  while (parent.childNodes.length > children.length) parent.lastChild.remove();
+}
+
+function text(old, data) {
+  if (!(old instanceof Text)) return new Text(data);
+  if (old.data !== data) old.data = data;
+  return old;
+}
+
+function element(old, { tag, properties: { style, ...wanted }, children }) {
+  const alike = old?.localName === tag && old.id === (wanted.id ?? "") && `${Object.keys(old.drawn)}` === `${Object.keys(wanted)}`;
+  const node = alike ? old : document.createElement(tag);
+  patch(node, children);
+  for (const [name, value] of Object.entries(wanted)) {
+    const now = name === "value" || name === "checked" ? node[name] : node.drawn?.[name];
+    if (now !== value) node[name] = value;
+  }
   Object.assign(node.style, style);
-  return fill(node, ...children);
+  return Object.assign(node, { drawn: wanted });
 }
 
-export function fill(node, ...children) {
-  node.replaceChildren(...children.flat().filter(Boolean));
-  return node;
-}
+export const button = (label, onclick, more) => el("button", { type: "button", onclick, ...more }, label);
+export const row = (...children) => el("div", { className: "row" }, ...children);
+export const note = (...text) => el("p", { className: "note" }, ...text);
+export const warning = (text, id = "") => text && el("p", { id, className: "problem", role: "alert" }, text);
+export const step = (number, title) => el("h2", { tabIndex: -1 }, el("span", {}, `${number}`), ` ${title}`);
 
-/** Choices are values, or [value, label] pairs. */
-export function setChoices(select, choices, chosen = "") {
+export const tick = (label, checked, choose, more) =>
+  el("label", { className: "tick" }, el("input", { type: "checkbox", checked, onchange: (e) => choose(e.target.checked), ...more }), label);
+
+/** Choices are values, or [value, label] pairs. What is chosen is always among them. */
+export function select(choices, chosen, choose, more) {
   const pairs = choices.map((choice) => (Array.isArray(choice) ? choice : [choice, choice]));
-  fill(select, pairs.map(([value, label]) => el("option", { value }, label)));
-  select.value = pairs.some(([value]) => value === chosen) ? chosen : (pairs[0]?.[0] ?? "");
-  return select;
+  if (!pairs.some(([value]) => value === chosen)) pairs.push([chosen, chosen]);
+  const options = pairs.map(([value, label]) => el("option", { value }, label));
+  return el("select", { value: chosen, onchange: (e) => choose(e.target.value), ...more }, options);
 }
 
-export const tick = (label, properties) =>
-  el("label", { className: "tick" }, el("input", { type: "checkbox", ...properties }), label);
-
-export const ticked = (box) => [...box.querySelectorAll(":checked")].map((input) => input.value);
+/** `take` gets the chosen files, even when they are the same ones again. */
+export function drop(title, advice, take, more, className = "") {
+  const onchange = ({ target }) => {
+    const files = [...target.files];
+    target.value = "";
+    if (files.length) take(files);
+  };
+  const input = el("input", { type: "file", onchange, ...more });
+  return el("label", { className: `drop ${className}` }, input, el("b", {}, title), el("span", {}, advice));
+}
 
 /** A titled line of a definition list; nothing if there is nothing to say. */
 export function entry(title, texts, className = "") {
@@ -32,35 +68,13 @@ export function entry(title, texts, className = "") {
   return texts.length > 0 && el("div", { className }, el("dt", {}, title), el("dd", {}, body));
 }
 
-export const counted = (count, noun) =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-
-/** Calls `take` with each chosen file, even when it is the same one again. */
-export function onFile(input, take) {
-  input.onchange = () => {
-    const [file] = input.files;
-    input.value = "";
-    if (file) take(file);
-  };
-}
-
-/** A form's filled fields as the API's file settings. */
-export function fileSettings(form) {
-  const settings = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
-  return { ...settings, missing: settings.missing?.split(";").map((code) => code.trim()) ?? [] };
-}
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+export const toggled = (names = [], name, on) => [...names.filter((n) => n !== name), ...(on ? [name] : [])];
 
 /** Brings a step into view, for the eye and for the keyboard. */
-export function reveal(node) {
-  node.focus({ preventScroll: true });
-  node.scrollIntoView({ block: "start" });
-}
-
-/** Each doubt about a column, with a button for each answer. `choose` takes the answer's options. */
-export function decisions(doubts, choose) {
-  const button = ({ action, options }) =>
-    el("button", { type: "button", onclick: () => choose(options) }, action[0].toUpperCase() + action.slice(1));
-  return doubts.map(({ problem, answers }) =>
-    el("div", { className: "doubt" }, el("p", {}, problem), el("div", { className: "row" }, ...answers.map(button))),
-  );
+export function reveal(id) {
+  const heading = $(id)?.querySelector("h2");
+  heading?.focus({ preventScroll: true });
+  heading?.scrollIntoView({ block: "start" });
 }

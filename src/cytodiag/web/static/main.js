@@ -1,25 +1,36 @@
-import { setup } from "./client.js";
-import { $ } from "./dom.js";
-import { showReference } from "./reference.js";
-import { startScore } from "./score.js";
-import { startStudy } from "./study.js";
+import { $, el, patch } from "./dom.js";
+import { elsewhere, isLost, keepLooking, look, server } from "./jobs.js";
+import { referenceView } from "./reference.js";
+import { scoreView } from "./score.js";
+import { change, drawWith, isNewTab, redraw, state } from "./state.js";
+import { studyView } from "./study.js";
+import { validateView } from "./validate.js";
 
-const VIEWS = ["study", "score", "api"];
+const VIEWS = {
+  study: { title: "Study", draw: studyView, tasks: () => [state.studies[0]?.comparing, state.studies[0]?.training] },
+  score: { title: "Score", draw: scoreView, tasks: () => [] },
+  validate: { title: "Validate", draw: validateView, tasks: () => [state.cohort.validating] },
+  api: { title: "API", draw: referenceView, tasks: () => [] },
+};
+const visited = new Set(); // these stay drawn, so that a report is not fetched again
 
-function showView() {
-  const asked = location.hash.slice(1);
-  const view = VIEWS.includes(asked) ? asked : setup.has_model ? "score" : "study";
-  for (const name of VIEWS) {
-    $(`${name}-view`).hidden = name !== view;
-    document.querySelector(`nav [href="#${name}"]`).ariaCurrent = name === view ? "page" : null;
-  }
-  scrollTo(0, 0);
-  if (view === "api") showReference();
+function draw() {
+  const asked = location.hash.slice(1), current = Object.hasOwn(VIEWS, asked) ? asked : state.start;
+  const views = Object.entries(VIEWS), focused = document.activeElement.id;
+  visited.add(current);
+  patch($("page"), [
+    el("nav", { ariaLabel: "Pages" }, views.map(([name, { title }]) => el("a", { href: `#${name}`, ariaCurrent: name === current ? "page" : null }, title))),
+    elsewhere(VIEWS[current].tasks()),
+    el("main", {}, views.map(([name, view]) => el("div", { id: `${name}-view`, hidden: name !== current }, visited.has(name) && view.draw()))),
+  ]);
+  $(focused)?.focus({ preventScroll: true }); // it may have moved in its list
 }
 
-addEventListener("hashchange", showView);
-// Left to the browser, a form would load the page again with its values in the address.
-addEventListener("submit", (event) => event.preventDefault());
-startStudy();
-await startScore();
-showView();
+await look();
+if (isNewTab) {
+  const studies = state.studies.filter(({ comparing }) => comparing.running || (comparing.done && !isLost(comparing.done)));
+  change(state, { studies, start: server.first_model ? "score" : "study" });
+}
+addEventListener("hashchange", () => redraw(() => scrollTo(0, 0)));
+drawWith(draw);
+keepLooking();

@@ -1,6 +1,6 @@
 // One case's risk, decision, doubts and explanation.
 
-import { el } from "./dom.js";
+import { el, note, warning } from "./dom.js";
 
 const MOST_REASONS = 8;
 const MEANINGS = {
@@ -29,11 +29,10 @@ export function outcome(model, values, score) {
     el("p", { className: "decision" }, `Decision: ${model.wording[side]}`),
     score.uncertain && warning("Uncertain. The model would refer this case for a closer look."),
     ...doubts,
-    ...reasons(model, values, score.contributions),
+    ...reasons(model, values, score),
+    note(`Scored by ${model.file.label}, at a prevalence of ${riskText(model.prevalence)}.`),
   ];
 }
-
-const warning = (text) => el("p", { className: "problem" }, text);
 
 function doubtsOf(flags) {
   return flags.split("; ").filter(Boolean).map((flag) => {
@@ -55,29 +54,33 @@ function scale({ threshold, uncertain_bounds: [low, high] }, risk, positive) {
   );
 }
 
-function reasons(model, values, contributions) {
+/** From the risk before any value is known to the final one, a value at a time. */
+function reasons(model, values, { contributions, starting_risk: start, risk }) {
   const parts = Object.entries(contributions)
     .filter(([, part]) => Math.abs(part) > 1e-9)
-    .map(([name, part]) => ({ name, value: String(values[name]), part }))
+    .map(([name, part]) => ({ name, value: values[name], part }))
     .sort((one, other) => Math.abs(other.part) - Math.abs(one.part));
   if (parts.length > MOST_REASONS + 1) {
     const rest = parts.splice(MOST_REASONS);
     parts.push({ name: `${rest.length} others together`, part: rest.reduce((sum, r) => sum + r.part, 0) });
   }
-  const heading = el("h3", {}, "Why");
-  const longest = Math.max(0, ...parts.map(({ part }) => Math.abs(part)));
-  if (longest < 0.005) return [heading, el("p", { className: "note" }, "No value moves the risk from that of a typical case.")];
-  const note =
-    `What each value adds to the log odds, compared with a typical one. Orange raises the risk of ` +
-    `${model.wording.positive} and blue lowers it. This describes the model, and not causes.`;
+  const longest = Math.max(0.1, ...parts.map(({ part }) => Math.abs(part)));
+  let odds = start / (1 - start);
+  const steps = parts.map((one) => reason(one, longest, (odds *= Math.exp(one.part)) / (1 + odds)));
+  const end = (title, own) => el("tr", { className: "end" }, el("th", { scope: "row", colSpan: 3 }, title), el("td", {}, riskText(own)));
+  const widths = el("colgroup", {}, ["name", "track", "part", "after"].map((className) => el("col", { className })));
+  const text =
+    "It starts with every value filled in from training, as if none were known. Each line gives what a value adds " +
+    `to the log odds, and the risk so far. Orange raises the risk of ${model.wording.positive} and blue lowers it. ` +
+    "This describes the model, and not causes.";
   return [
-    heading,
-    el("table", { className: "reasons" }, el("tbody", {}, parts.map((part) => reason(part, longest)))),
-    el("p", { className: "note" }, note),
+    el("h3", {}, "Why"),
+    el("table", { className: "reasons" }, widths, el("tbody", {}, end("Starting risk", start), steps, end("Final risk", risk))),
+    note(text),
   ];
 }
 
-function reason({ name, value, part }, longest) {
+function reason({ name, value, part }, longest, after) {
   const width = Math.abs(part) / longest / 2;
   const style = { width: share(width), marginLeft: share(part > 0 ? 0.5 : 0.5 - width) };
   return el(
@@ -86,5 +89,6 @@ function reason({ name, value, part }, longest) {
     el("th", { scope: "row" }, name, value && el("span", { className: "quiet" }, ` ${value}`)),
     el("td", { className: "track" }, el("div", { className: `bar ${part > 0 ? "up" : "down"}`, style })),
     el("td", {}, `${part > 0 ? "+" : "−"}${Math.abs(part).toFixed(2)}`),
+    el("td", { className: "quiet" }, riskText(after)),
   );
 }

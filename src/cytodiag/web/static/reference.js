@@ -1,24 +1,30 @@
 // The API's reference, drawn from its OpenAPI description.
 
 import { call } from "./client.js";
-import { $, el, fill } from "./dom.js";
-import { current } from "./score.js";
+import { el } from "./dom.js";
+import { openModel } from "./model.js";
+import { answer, state } from "./state.js";
 
-export async function showReference() {
-  $("example").textContent = example();
-  const { paths, components } = await call("/openapi.json");
+export function referenceView() {
+  const { paths = {}, components } = answer("openapi", null, () => call("/openapi.json")).value ?? {};
   const operations = Object.entries(paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, about]) => ({ path, method, ...about })),
   );
   const section = ([tag, own]) =>
     el("section", {}, el("h2", {}, tag), el("dl", {}, own.map((one) => line(one, components.schemas))));
-  fill($("endpoints"), Object.entries(Object.groupBy(operations, ({ tags }) => tags[0])).map(section));
+  const full = el("a", { href: "/openapi.json" }, "openapi.json");
+  return [
+    el("p", { className: "verdict" }, "Score cases from your own programs."),
+    el("p", {}, "The API gives the same numbers as the command line, and ", full, " describes it in full. A refusal has a 4xx status, a detail and the field at fault."),
+    el("pre", {}, example(openModel())),
+    el("div", { id: "endpoints" }, Object.entries(Object.groupBy(operations, ({ tags }) => tags[0])).map(section)),
+  ];
 }
 
-function example() {
-  const features = current?.model.features ?? [{ name: "feature", typical: 1.5 }];
+function example(model) {
+  const features = model?.features ?? [{ name: "feature", typical: 1.5 }];
   const body = JSON.stringify(Object.fromEntries(features.map((f) => [f.name, f.typical])));
-  const url = `${location.origin}/api/predict${current?.id ? `?model=${current.id}` : ""}`;
+  const url = `${location.origin}/api/predict${model ? `?model=${state.model.id}` : ""}`;
   return `curl '${url}' \\\n  -H 'Content-Type: application/json' \\\n  -d '${body.replaceAll("'", "\\u0027")}'`;
 }
 

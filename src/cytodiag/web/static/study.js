@@ -1,125 +1,134 @@
-// The study's last two steps: running it, and what to do with its results.
+// From a table to a report and a model. Each table keeps its own settings and results.
 
-import { call, memory, setup } from "./client.js";
-import { $, el, fill, reveal, setChoices, tick, ticked } from "./dom.js";
-import { abandon, follow } from "./job.js";
-import { openModel } from "./score.js";
-import { startTable } from "./table.js";
+import { call, setup, stem } from "./client.js";
+import { button, el, note, reveal, row, select, step, tick, toggled } from "./dom.js";
+import { frame, isLost, keepsakes, launcher, outdated } from "./jobs.js";
+import { madeModel } from "./model.js";
+import { bodyOf, checkedBody, control, described, fields, labelOf, panel, set } from "./options.js";
+import { acted, answer, change, forget, redraw, state, wasRun } from "./state.js";
+import { checkStep, dropNews, lostTable, OF_STUDY, reading, soundReading, tableDrop } from "./table.js";
 
-const design = $("design").elements;
+const MOST_STUDIES = 4;
+const SAMPLES = {
+  wdbc: "Breast cancer diagnosis from 30 measurements of nuclei",
+  wbc: "Breast cancer diagnosis from 9 cytology scores",
+  wpbc: "Breast cancer recurrence, a much harder problem",
+};
+const { compare: OF_COMPARE, train: OF_TRAIN, inspect: OF_DATA } = setup.commands;
+const SETTINGS = [...OF_STUDY, ...OF_COMPARE.filter((name) => !OF_DATA.includes(name))];
 
-let reading; // the table and its settled options; null while they are in doubt
-let study; // {table, options, job}: what was compared is also what gets trained
-
-export async function startStudy() {
-  fill($("models"), setup.models.map((value) => tick(value, { value, checked: true })));
-  $("design").onsubmit = compare;
-  // The browser can only point at a wrong setting that is in view.
-  $("design").addEventListener("invalid", () => ($("design").querySelector("details").open = true), true);
-  $("train-model").onchange = showTrainingNote;
-  $("train").onclick = train;
-  const earlier = memory.get("study");
-  await startTable(takeReading);
-  if (earlier && reading) followStudy(earlier, () => call(`/api/jobs/${earlier.job}`));
+export function studyView() {
+  const [study] = state.studies;
+  const read = study && !isLost(study.table) && reading("study", study);
+  return [
+    el("p", { className: "verdict" }, "How well can your measurements predict the outcome?"),
+    chooseStep(study),
+    read && checkStep("study", study, read, true),
+    read?.data && runStep(study, read),
+    study?.comparing.done && resultsStep(study, study.comparing.done),
+  ];
 }
 
-function takeReading(settled) {
-  reading = settled;
-  $("run").hidden = !reading;
-  if (!reading) return dropStudy();
-  const few = reading.columns.filter(({ values }) => values.length > 1).map(({ name }) => name);
-  for (const select of [design.fold_column, design.by]) setChoices(select, [["", "none"], ...few], select.value);
+/** A table that was here before comes back with its study. */
+function choose(table) {
+  const isIt = (study) => study.table.digest === table.digest && study.table.name === table.name;
+  const study = state.studies.find(isIt) ?? { options: {}, comparing: {}, training: {} };
+  const others = state.studies.filter((other) => other !== study && (wasRun(other) || Object.keys(other.options).length));
+  others.sort((one, other) => !wasRun(one) - !wasRun(other));
+  for (const name of ["study-table", "compare", "train"]) forget(name);
+  change(state, { studies: [Object.assign(study, { table }), ...others].slice(0, MOST_STUDIES) });
+  redraw(() => reveal("study-check"));
 }
 
-/** Results never stay beside settings that they did not come from. */
-function dropStudy() {
-  memory.set("study", (study = null));
-  $("results").hidden = $("trained").hidden = true;
-  for (const box of [$("compare-job"), $("train-job")]) {
-    abandon(box);
-    fill(box);
-  }
+function chooseStep(study) {
+  const sample = ([name, about]) =>
+    button([el("b", {}, name), " ", el("span", {}, about)], () => choose({ id: name, name, digest: name }), { id: name, ariaPressed: `${study?.table.id === name}` });
+  const back = (other) => button(`${other.table.name}${other.comparing.done ? ", with its results" : ""}`, () => choose(other.table));
+  const advice = "Choose or drop a CSV, Excel, SPSS, Stata, SAS, R, ARFF, Parquet or Feather file, with a row for each case and a column for the outcome.";
+  return el(
+    "section",
+    { id: "choose" },
+    step(1, "Choose a table"),
+    el(
+      "div",
+      { className: "pair" },
+      tableDrop("study", "Upload your own", advice, choose),
+      el("div", { className: "samples", role: "group", ariaLabel: "Built-in tables" }, Object.entries(SAMPLES).map(sample)),
+    ),
+    dropNews("study"),
+    state.studies.length > 1 && row("Go back to", state.studies.slice(1).map(back)),
+    lostTable(study?.table),
+  );
 }
 
-function compare() {
-  dropStudy();
-  const options = {
-    ...reading.options,
-    sensitivity: Number((design.sensitivity.valueAsNumber / 100).toFixed(6)),
-    folds: design.folds.valueAsNumber || null,
-    repeats: design.repeats.valueAsNumber,
-    seed: design.seed.valueAsNumber,
-    fold_column: design.fold_column.value || null,
-  };
-  const own = { table: reading.id, options };
-  followStudy(own, async () => {
-    const body = { ...options, models: ticked($("models")), by: design.by.value || null };
-    const job = await call(`/api/tables/${own.table}/compare`, body);
-    if (study === own) memory.set("study", { ...own, job: job.id });
-    return job;
-  });
+/** What starts a job on the study as it now stands. */
+const starting = (study, command, names, more) => async () => {
+  const { options, table } = study, body = checkedBody(names, { ...options, ...more });
+  await soundReading("study", study);
+  return { path: `/api/tables/${table.id}/${command}`, body, inputs: body, options, name: table.name };
+};
+
+function runStep(study, { columns, refusal }) {
+  const scope = { id: "study", owner: study, columns, refusal: acted("compare").refusal ?? refusal };
+  const plain = SETTINGS.filter((name) => name !== "models" && !setup.rules.includes(name));
+  const content = () => el("div", {}, fields(cut(scope), plain.map((name) => control(name, scope))), modelTicks(study));
+  return el(
+    "section",
+    { id: "run" },
+    step(3, "Run the study"),
+    el("p", {}, "Nested cross-validation tunes each model, and judges it only on patients that it never saw."),
+    panel("design", "Study settings", "the defaults suit most tables", SETTINGS, scope, content),
+    launcher("compare", "Compare models", study.comparing, starting(study, "compare", OF_COMPARE)),
+  );
 }
 
-function followStudy(own, start) {
-  memory.set("study", (study = own));
-  run($("compare-job"), $("compare"), start, async ({ id }) => {
-    const summary = await call(`/api/jobs/${id}/results.json`);
-    if (study === own) showResults(`/api/jobs/${id}`, summary);
-  });
+/** The ways to set the cut exclude each other, so they share one field. */
+function cut(scope) {
+  const rule = setup.rules.findLast((name) => scope.owner.options[name] != null) ?? setup.rules[0];
+  const cleared = Object.fromEntries(setup.rules.map((name) => [name, null]));
+  const choose = (name) => set(scope.owner, { ...cleared, [name]: name === "threshold" ? "50" : "95" });
+  const ways = setup.rules.map((name) => [name, name === "threshold" ? "a fixed risk" : `the ${labelOf(name).toLowerCase()} to reach`]);
+  const label = el("label", { htmlFor: "study-rule" }, "Set the cut by");
+  const hint = el("small", {}, "A case is called positive from the cut on.");
+  return [el("div", { className: "field" }, label, select(ways, rule, choose, { id: "study-rule" }), hint), control(rule, scope)];
 }
 
-function showResults(job, { models, recommended }) {
-  $("save-report").href = `${job}/report.html`;
-  $("save-results").href = `${job}/results.zip`;
-  const label = (name) => (name === recommended ? `${name} (recommended)` : name);
-  const names = setup.models.filter((name) => name in models);
-  setChoices($("train-model"), names.map((name) => [name, label(name)]), recommended);
-  showTrainingNote();
-  fill($("report"), reportFrame(`${job}/report.html`));
-  $("results").hidden = false;
-  reveal($("results").querySelector("h2"));
+function modelTicks(study) {
+  const all = Object.keys(setup.models), chosen = study.options.models ?? all;
+  const choose = (models) => set(study, { models: models.length < all.length ? all.filter((name) => models.includes(name)) : null });
+  const box = (name) => tick(setup.models[name], chosen.includes(name), (on) => choose(toggled(chosen, name, on)), { value: name });
+  const every = el("div", { className: "chips" }, button("All", () => choose(all)), button("None", () => choose([])));
+  return el("fieldset", {}, el("legend", {}, "Models"), el("div", { id: "models", className: "ticks grid" }, all.map(box)), every);
 }
 
-/** As tall as the report, so that the page has one scroll bar. */
-function reportFrame(src) {
-  const frame = el("iframe", { src, title: "Report", sandbox: "allow-same-origin", height: 900 });
-  frame.onload = () => {
-    const root = frame.contentDocument.documentElement;
-    new ResizeObserver(() => (frame.height = root.offsetHeight + 1)).observe(root);
-  };
-  return frame;
+function resultsStep(study, run) {
+  const stale = outdated(run, bodyOf(OF_COMPARE, study.options), "This report", () => change(study, { options: run.options }));
+  return el(
+    "section",
+    { id: `results-${run.id}`, className: `results ${stale ? "stale" : ""}` },
+    step(4, "Read the report, and train a model"),
+    stale || el("p", { className: "quiet" }, `From ${run.name}, with ${described(run.inputs).join(" · ") || "the default settings"}.`),
+    el("div", { className: "pair" }, keepsakes(run, stem(run.name)), !isLost(study.table) && training(study, run)),
+    frame(run, "report.html", "Report"),
+  );
 }
 
-function showTrainingNote() {
-  const holds = setup.hold_rows.includes($("train-model").value);
-  $("train-note").classList.toggle("warning", holds);
-  $("train-note").textContent = holds
-    ? "This kind of model stores patients’ rows. Handle its file as you would the data."
-    : "It is fitted on all rows, with the study’s settings. Its file stores no patient’s row.";
-  $("trained").hidden = true;
-}
-
-function train() {
-  const own = study, body = { ...own.options, model: $("train-model").value };
-  $("trained").hidden = true;
-  const start = () => call(`/api/tables/${own.table}/train`, body);
-  run($("train-job"), $("train"), start, ({ model }) => {
-    if (study !== own) return;
-    $("save-model").href = `/api/model/file?model=${model}`;
-    $("use-model").onclick = () => {
-      location.hash = "score";
-      openModel(model);
-    };
-    $("trained").hidden = false;
-    $("use-model").focus();
-  });
-}
-
-/** The steps before a job are locked while it runs, so that no stray click throws it away. */
-async function run(box, button, start, finish) {
-  const locked = ["choose", "check", "design", "train-model", "train"].map($);
-  for (const node of locked) node.inert = true;
-  await follow(box, start, finish);
-  for (const node of locked) node.inert = false;
-  if (document.activeElement === document.body) button.focus();
+function training(study, run) {
+  const { models, recommended } = answer("results", run.id, () => call(`/api/jobs/${run.id}/results.json`)).value ?? {};
+  if (!models) return false;
+  const names = Object.keys(setup.models).filter((name) => name in models);
+  const model = names.includes(study.model) ? study.model : recommended, trained = study.training.done;
+  const choices = names.map((name) => [name, `${setup.models[name]}${name === recommended ? " (recommended)" : ""}`]);
+  const holds = setup.hold_rows.includes(model) || (model === "auto" && study.options.allow_patient_rows);
+  const restore = () => change(study, { options: trained.options, model: trained.inputs.model ?? "auto" });
+  return el(
+    "div",
+    {},
+    el("h3", {}, "Train a model for new cases"),
+    holds
+      ? el("p", { className: "note warning" }, "This kind of model stores patients’ rows. Handle its file as you would the data.")
+      : note("It is fitted on all rows, with the settings above. Its file stores no patient’s row."),
+    launcher("train", "Train", study.training, starting(study, "train", OF_TRAIN, { model }), select(choices, model, (name) => change(study, { model: name }), { id: "train-model", ariaLabel: "Model to train" })),
+    trained && el("div", { id: "trained" }, outdated(trained, bodyOf(OF_TRAIN, { ...study.options, model }), "This model", restore), madeModel(trained)),
+  );
 }

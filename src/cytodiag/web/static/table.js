@@ -1,90 +1,90 @@
-// The study's first two steps: choosing a table, and settling how it is read.
+// Taking in a table, and settling how it is read.
 
-import { attempt, call, forPage, formWith, memory, turns } from "./client.js";
-import { showColumns } from "./columns.js";
-import { $, counted, decisions, el, entry, fileSettings, fill, onFile, reveal, setChoices, tick, ticked } from "./dom.js";
+import { call, Refusal, setup, upload } from "./client.js";
+import { columnsPanel, OF_COLUMNS } from "./columns.js";
+import { $, counted, drop, el, entry, note, reveal, select, step, tick, toggled, warning } from "./dom.js";
+import { isLost } from "./jobs.js";
+import { answersTo, askedFor, bodyOf, checkedBody, fields, forPage, panel, problem, set } from "./options.js";
+import { act, acted, answer, redraw } from "./state.js";
 
+export const OF_FILES = ["missing", ...setup.of_files];
+export const OF_STUDY = ["fold_column", "reference", "by"]; // about columns, but sought among a study's settings
+const PLACED = ["target", "positive", "group", ...OF_COLUMNS, ...OF_FILES, ...OF_STUDY];
 const QUESTIONS = {
   target: "Which column is the outcome? Choose it below.",
   positive: "Which values of the outcome are positive? Tick them below.",
-  sheet: "The workbook has several tables. Which sheet holds the cases?",
+  sheet: "The file has several tables. Which one holds the cases?",
 };
-const samples = document.querySelectorAll("[data-table]");
-const nextTurn = turns();
 
-let table; // {id, name, options}
-let listener;
-
-/** `onReading` gets null when the reading changes, then {id, options, columns} if it is sound. */
-export async function startTable(onReading) {
-  listener = onReading;
-  for (const button of samples) {
-    button.onclick = () => choose({ id: button.dataset.table, name: button.dataset.table });
-  }
-  onFile($("table-file"), async (file) => {
-    $("table-note").textContent = `Reading ${file.name}…`;
-    await attempt($("table-problem"), async () => choose(await call("/api/tables", formWith(file))));
-    $("table-note").textContent = "";
-  });
-  $("target").onchange = () => chooseTarget($("target").value);
-  $("positive").onchange = () => change({ positive: ticked($("positive")) });
-  $("group").onchange = () => change({ group: $("group").value || null, group_pattern: null });
-  $("file-settings").onchange = () => change({});
-  if ((table = memory.get("table"))) {
-    for (const field of $("file-settings").elements) field.value = [table.file[field.name]].flat().join("; ");
-    await change({});
-  }
+/** A file that no setting could make readable is refused here, so it displaces nothing. */
+export function tableDrop(place, title, advice, take) {
+  const receive = (files) =>
+    act(`${place}-table`, async (isLatest) => {
+      const table = await upload("/api/tables", files);
+      await call(`/api/tables/${table.id}/columns`, {}).catch((refusal) => {
+        if (!askedFor(refusal).some(Boolean)) throw refusal;
+      });
+      if (isLatest()) take(table);
+    }, `Reading ${files[0].name}…`);
+  return drop(title, advice, receive, { id: `${place}-file` });
 }
 
-async function choose({ id, name }) {
-  table = { id, name, options: { positive: [], ignore: [], keep: [], categorical: [], numeric: [] } };
-  $("table-problem").textContent = $("filter").value = "";
-  $("file-settings").reset();
-  await change({});
-  reveal($("check").querySelector("h2"));
+export function dropNews(place) {
+  const { pending, doing, refusal } = acted(`${place}-table`);
+  return el("div", { role: "status" }, pending && note(doing), problem(refusal, `${place}-file-problem`));
 }
 
-function chooseTarget(target) {
-  const others = (names) => names.filter((name) => name !== target);
-  const { ignore, keep } = table.options;
-  change({ target: target || null, positive: [], ignore: others(ignore), keep: others(keep) });
+export const lostTable = (table) =>
+  isLost(table) && warning(`cytodiag no longer holds ${table.name}, as it was restarted or took many later files. Upload it again; its settings are kept.`);
+
+/** The table's columns, and what a study would make of them; or a validation, given a `model`. */
+export function reading(place, { table, options }, model) {
+  const names = model ? setup.commands.validate : setup.commands.inspect;
+  const path = `/api/tables/${table.id}`, file = bodyOf(setup.of_files, options);
+  const columns = answer(`${place} columns ${table.id}`, file, () => call(`${path}/columns`, file));
+  const inspection = answer(`${place} inspection ${table.id}`, [bodyOf(names, options), model?.id], () =>
+    call(`${path}/${model ? `match?model=${model.id}` : "inspect"}`, checkedBody(names, options)),
+  );
+  const { value, refusal } = inspection.pending ? inspection.earlier : inspection;
+  const data = (value ?? inspection.lastValue)?.data;
+  return { names, columns: columns.value ?? columns.lastValue ?? [], inspection, value, refusal, data };
 }
 
-async function change(options) {
-  const file = fileSettings($("file-settings"));
-  table = { ...table, file, options: { ...table.options, ...options } };
-  memory.set("table", table);
-  listener(null);
-  const { id } = table, settings = { ...file, ...table.options }, isLatest = nextTurn();
-  let columns = [], inspection = null;
-  $("check").ariaBusy = true;
-  const refusal = await attempt(el("p"), async () => {
-    columns = await call(`/api/tables/${id}/columns`, file);
-    inspection = await call(`/api/tables/${id}/inspect`, settings);
-  });
-  if (!isLatest()) return;
-  const focused = document.activeElement.id;
-  show(columns, inspection, refusal);
-  $(focused)?.focus({ preventScroll: true });
-  if (inspection) listener({ id, options: settings, columns });
+/** Waits for the reading of what was just typed, and points at whatever it leaves open. */
+export async function soundReading(place, owner, model) {
+  const { inspection } = reading(place, owner, model);
+  await inspection.settled;
+  if (!inspection.refusal) return;
+  redraw(() => $(`${place}-check`) && reveal(`${place}-check`));
+  throw new Refusal({ detail: "Step 2 has an open question. Please settle it first." });
 }
 
-function show(columns, inspection, refusal) {
-  const data = inspection?.data;
-  for (const button of samples) button.ariaPressed = button.dataset.table === table.id;
-  $("check").hidden = $("check").ariaBusy = false;
-  $("roles").hidden = $("columns-box").hidden = !columns.length;
-  fill($("overview"), el("b", {}, table.name), data && overview(data));
-  showRefusal(refusal, columns);
-  showRoles(columns, data, refusal);
-  showColumns(columns, inspection, table.options, change);
-  const reasons = Object.entries(data?.ignored ?? {}).map(([name, why]) => `${name}: ${why}`);
+export function checkStep(place, owner, read, listsColumns) {
+  const { names, columns, value, refusal } = read, data = value?.data;
+  const scope = { id: place, owner, columns, refusal };
+  const question = !refusal?.doubts.length && QUESTIONS[refusal?.field];
+  const isPlain = question && /^Which |has several/.test(refusal.message) && !askedFor(refusal).includes("transpose");
+  const reasons = Object.entries(data?.ignored ?? {}).map(([name, why]) => forPage(`${name}: ${why}`));
+  const more = names.filter((name) => !PLACED.includes(name) || (!listsColumns && OF_COLUMNS.includes(name) && owner.options[name]?.length));
   const rest = reasons.splice(6).length;
-  fill(
-    $("notes"),
-    entry("Needs attention", (data?.warnings ?? []).map(forPage), "attention"),
-    entry("Assumed", (data?.assumptions ?? []).map(forPage)),
-    entry("Left out", [...reasons.map(forPage), ...(rest ? [`and ${rest} more, under Columns`] : [])]),
+  return el(
+    "section",
+    { id: `${place}-check`, ariaBusy: `${read.inspection.pending}` },
+    step(2, "Check how it was read"),
+    el("p", { className: "overview", role: "status" }, el("b", {}, owner.table.name), data && overview(data)),
+    isPlain ? warning(question, `${place}-problem`) : problem(refusal, `${place}-problem`),
+    answersTo(refusal, owner),
+    columns.length > 0 && roles(scope, read),
+    el(
+      "dl",
+      { className: "notes" },
+      entry("Needs attention", (data?.warnings ?? []).map(forPage), "attention"),
+      entry("Assumed", (data?.assumptions ?? []).map(forPage)),
+      entry("Left out", [...reasons, ...(rest ? [`and ${rest} more`] : [])]),
+    ),
+    listsColumns && columns.length > 0 && columnsPanel(scope, value),
+    columns.length > 0 && panel(`${place}-more`, "More about the rows", "patient IDs", more, scope),
+    panel(`${place}-file-box`, "File settings", "if the table looks wrong", OF_FILES, scope),
   );
 }
 
@@ -98,51 +98,39 @@ function overview({ rows, rows_read, patients, features, positives, target, posi
   );
 }
 
-function showRefusal(refusal, columns) {
-  const { field, candidates = [], doubts = [], message = "" } = refusal ?? {};
-  const answer = (label, onclick) => el("button", { type: "button", onclick }, label);
-  let text = QUESTIONS[field] ?? forPage(message), answers = [];
-  if (field === "sheet") {
-    answers = candidates.map((sheet) =>
-      answer(sheet, () => {
-        $("file-settings").elements.sheet.value = sheet;
-        change({});
-      }),
-    );
-  } else if (doubts.length) {
-    answers = decisions(doubts, settle);
-  } else if (refusal && !(field in QUESTIONS)) {
-    $(columns.length ? "columns-box" : "file-box").open = true;
-  }
-  $("check-problem").textContent = text;
-  fill($("answers"), answers);
-}
-
-/** Add an answer's options: to the file's settings, to a list of columns, or in a value's place. */
-function settle(options) {
-  const changes = {};
-  for (const [name, value] of Object.entries(options)) {
-    const field = $("file-settings").elements[name], before = table.options[name];
-    if (field) field.value = name === "missing" && field.value ? `${field.value}; ${value}` : value;
-    else changes[name] = Array.isArray(before) ? [...before, value] : value;
-  }
-  change(changes);
-}
-
-function showRoles(columns, data, refusal) {
-  const { options } = table;
+function roles({ id, owner, columns, refusal }, { data }) {
+  const { options } = owner;
   const asked = refusal?.field === "positive" ? refusal.candidates : null;
   // While a question is open, the server has not said which outcome it took.
-  const holdsAsked = (c) => asked?.every((value) => c.values.includes(value));
-  const fitting = columns.filter(holdsAsked);
-  const target = data?.target ?? options.target ?? (fitting.length === 1 ? fitting[0].name : "");
+  const fitting = columns.filter((column) => asked?.every((value) => column.values.includes(value)));
+  const target = options.target || (data?.target ?? (fitting.length === 1 ? fitting[0].name : ""));
+  const field = (name, label, hint, choices, chosen, choose) =>
+    el(
+      "div",
+      { className: "field" },
+      el("label", { htmlFor: `${id}-${name}` }, label),
+      select(choices, chosen, choose, { id: `${id}-${name}`, ariaInvalid: `${refusal?.field === name}` }),
+      el("small", {}, hint),
+    );
+
   const outcomes = columns.filter((column) => column.values.length > 1).map(({ name }) => name);
-  setChoices($("target"), [["", refusal?.field === "target" ? "Choose…" : "automatic"], ...outcomes], target);
+  const chooseTarget = (name) =>
+    set(owner, { target: name, positive: [], ignore: toggled(options.ignore, name, false), keep: toggled(options.keep, name, false) });
+
   const values = asked ?? columns.find(({ name }) => name === target)?.values ?? [];
-  const chosen = options.positive.length ? options.positive : [data?.positive];
-  fill($("positive"), values.map((value, at) => tick(value, { id: `class-${at}`, value, checked: chosen.includes(value) })));
+  const chosen = options.positive?.length ? options.positive : !asked && data?.target === target ? [data.positive] : [];
+  const box = (value, at) => {
+    const choose = (on) => set(owner, { target, positive: values.length > 2 ? toggled(chosen, value, on) : [value] });
+    return tick(value, chosen.includes(value), choose, { id: `${id}-class-${at}`, name: `${id}-class`, type: values.length > 2 ? "checkbox" : "radio" });
+  };
+
   const others = columns.map(({ name }) => name).filter((name) => name !== target);
-  const groups = [["", "automatic"], ["none", "none: each row is a patient"], ...others];
-  setChoices($("group"), groups, data?.group ?? options.group);
-  for (const name of ["target", "positive", "group"]) $(name).ariaInvalid = refusal?.field === name;
+  const automatic = !options.group && data?.group ? `automatic: ${data.group}` : "automatic";
+  return fields(
+    field("target", "Outcome", "The column to predict.", [["", target ? "automatic" : "Choose…"], ...outcomes], target, chooseTarget),
+    el("fieldset", {}, el("legend", {}, "Positive class"), el("div", { className: "ticks" }, values.map(box)), el("small", {}, "The values that mean disease.")),
+    field("group", "Patient column", "One patient’s rows stay together.", [["", automatic], ["none", "none: each row is a patient"], ...others], options.group ?? "", (group) =>
+      set(owner, { group, group_pattern: "" }),
+    ),
+  );
 }
