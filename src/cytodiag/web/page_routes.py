@@ -10,7 +10,7 @@ import cytodiag
 from cytodiag.declaring import Option
 from cytodiag.families import FAMILIES
 from cytodiag.options import COMMANDS, OPTIONS, RULES, FileOptions
-from cytodiag.study.lineup import BASELINE, MODELS
+from cytodiag.study.lineup import BASELINE, MODELS, title_of
 from cytodiag.web.guard import MOST_UPLOAD_BYTES
 from cytodiag.web.job_routes import job_status, queued
 from cytodiag.web.storage import CurrentStorage
@@ -47,7 +47,7 @@ def setup() -> dict[str, Any]:
         },
         "of_files": list(FileOptions.declared()),
         "rules": RULES,
-        "models": {name: name for name in MODELS if name != BASELINE},
+        "models": {name: title_of(name) for name in MODELS if name != BASELINE},
         "hold_rows": [name for name, family in FAMILIES.items() if family.holds_rows],
         "most_bytes": MOST_UPLOAD_BYTES,
     }

@@ -12,6 +12,7 @@ from cytodiag.report import findings, support, transfer
 from cytodiag.report.model import decision_rule, how_measured, model_cautions
 from cytodiag.report.numbers import interval, percent, score, shown
 from cytodiag.stats.intervals import point_value
+from cytodiag.study.lineup import full_name
 from cytodiag.summary.types import (
     ModelSummary,
 )
@@ -55,7 +56,7 @@ def model_wording(summary: ModelSummary) -> dict[str, Any]:
         figures[1:] = calls
     limits = findings.reliance(summary), support.limits(performance)
     return {
-        "verdict": findings.verdict("trained", summary["model"], performance),
+        "verdict": findings.verdict("trained", full_name(summary["model"]), performance),
         "doubtful": not performance["beats_no_skill"] or point_value(performance["auc"]) < 0.7,
         "cohort": findings.cohort(data, len(summary["features"])),
         "measured": _measured(summary),
