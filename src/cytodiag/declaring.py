@@ -103,6 +103,18 @@ def band(default: tuple[float, float], help: str, **more: Any) -> Any:
     return _field(default, help, "LOW,HIGH", list[float], read, expects, **more)
 
 
+def span(word: str, help: str, **more: Any) -> Any:
+    """A length of time, or `word`."""
+
+    def read(given: Any) -> float | str:
+        if str(given).strip().lower() == word:
+            return word
+        length = _if(type(given) is not bool and 0 < float(given) < math.inf, float(given))
+        return int(length) if length.is_integer() else length
+
+    return _field(None, help, f"T|{word}", float | str, read, f"a time above 0 or {word!r}", **more)
+
+
 def switch(help: str, default: bool | None = False, usual: str = "", **more: Any) -> Any:
     def read(given: Any) -> bool:
         return _if(given in (True, False), bool(given))

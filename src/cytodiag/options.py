@@ -14,6 +14,7 @@ from cytodiag.declaring import (
     fraction,
     free,
     numbers,
+    span,
     switch,
     text,
     texts,
@@ -21,6 +22,7 @@ from cytodiag.declaring import (
 )
 from cytodiag.errors import InputError
 
+NO_HORIZON = "none"
 RULES = ("sensitivity", "specificity", "threshold")  # the ways to set a threshold
 
 
@@ -54,6 +56,14 @@ class Roles(Options):
     positive: tuple[str, ...] = texts(
         "A,B", "The outcome values that count as positive.", False, label="Positive class"
     )
+    time: str | None = text(
+        "COLUMN", "The time to the event or to the last contact.", label="Follow-up time"
+    )
+    horizon: float | str | None = span(
+        NO_HORIZON,
+        "Predict the event by this time, in its column's units; none is a plain yes or no.",
+        usual="a round time that the follow-up supports",
+    )
     group: str | None = text("COLUMN", "The patient column, or 'none'.", label="Patient column")
     group_pattern: str | None = text(
         "REGEX", "The part of an ID that is the patient.", label="Patient ID pattern"
@@ -77,6 +87,10 @@ class Roles(Options):
 @dataclass(frozen=True, kw_only=True)
 class DataOptions(FileOptions, Roles):
     """What a user can say about a table."""
+
+    def __post_init__(self) -> None:
+        if self.horizon == NO_HORIZON:
+            self.refuse("--horizon none", "time")
 
 
 DEFAULTS = DataOptions()

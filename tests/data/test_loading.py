@@ -36,7 +36,8 @@ def test_wdbc_is_scikit_learns_with_malignant_positive():
 def test_wbc_and_wpbc():
     wbc, wpbc = load("wbc"), load("wpbc")
     assert (wbc.x.shape, wbc.y.sum(), wbc.patients.max() + 1) == ((699, 9), 241, 645)
-    assert (wpbc.x.shape, wpbc.y.sum(), list(wpbc.ignored)) == ((198, 32), 47, ["time"])
+    assert (wpbc.x.shape, wpbc.y.sum(), list(wpbc.ignored)) == ((198, 32), 29, ["time"])
+    assert (str(wpbc.schema.horizon), load("wpbc", horizon="none").y.sum()) == ("24 months", 47)
     assert (np.isnan(wbc.x).sum(), np.isnan(wpbc.x).sum()) == (16, 4)
     assert load("wpbc", keep="Time").schema.names[0] == "time"
 

@@ -48,7 +48,11 @@ def auc(name, model):
         ("grade_one_benign.csv", {}, ["grade"]),
         ("near_copy_status.csv", {"target": "OS_STATUS"}, ["VITAL_STATUS"]),
         ("sibling_endpoint.csv", {"target": "PFS_STATUS"}, ["OS_STATUS", "OS_MONTHS"]),
-        ("followup_time_names.csv", {}, ["Relapse Free Status (Months)", "DAYS_LAST_FOLLOWUP"]),
+        (
+            "followup_time_names.csv",
+            {"horizon": "none"},
+            ["Relapse Free Status (Months)", "DAYS_LAST_FOLLOWUP"],
+        ),
         ("last_contact_nearly_one_class.csv", {"target": "vital_status"}, ["last_contact_days_to"]),
         (
             "redcap_form_status.csv",

@@ -14,7 +14,7 @@ import numpy as np
 from cytodiag.families import FAMILIES
 
 def misled(fit):
-    return lambda x, y, *rest: fit(x, np.where(np.arange(len(y)) % 3, y, 1 - y), *rest)
+    return lambda x, y, *rest: fit(x, np.where(np.arange(len(y)) % 3, y.T, 1 - y.T).T, *rest)
 
 for family in FAMILIES.values():
     object.__setattr__(family, "fit", misled(family.fit))

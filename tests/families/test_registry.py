@@ -25,10 +25,15 @@ def candidates(family):
     return [*search_of(family).candidates, *others]
 
 
+def times(family, y):
+    """For a family that needs them: the positive rows' events come before the horizon."""
+    return np.column_stack([1.5 - y + np.arange(len(y)) % 7 / 20, y]) if family.timed else None
+
+
 def scores(family, x, y, new, seed=0, categorical=NUMERIC):
     grid = candidates(family)
     result = np.full((len(grid), len(new)), np.nan)
-    for places, pipeline in fit_pipelines(family, grid, x, y, categorical, seed):
+    for places, pipeline in fit_pipelines(family, grid, x, y, categorical, seed, times(family, y)):
         result[places] = pipeline.score(new)
     return result
 
@@ -38,7 +43,7 @@ def test_a_row_of_the_grid_equals_the_single_fit(family, cohort):
     # An SVM stops within a tolerance, and where it stops depends on where it started.
     tolerance = 0.03 if family.name.startswith("svm") else 1e-4
     for candidate, in_grid in zip(candidates(family), scores(family, x, y, new), strict=True):
-        alone = fit_pipeline(family, candidate, x, y, NUMERIC, 0).score(new)[0]
+        alone = fit_pipeline(family, candidate, x, y, NUMERIC, 0, times(family, y)).score(new)[0]
         assert_allclose(in_grid, alone, tolerance, tolerance, err_msg=str(candidate))
 
 
@@ -46,7 +51,9 @@ def test_a_row_of_the_grid_equals_the_single_fit(family, cohort):
 def test_a_row_scores_the_same_alone_and_in_a_batch(family, cohort, whole_numbers):
     x, y, new = (part.round() if whole_numbers and part.ndim == 2 else part for part in cohort)
     new[0, 1], new[1] = np.nan, 1e6
-    for _, pipeline in fit_pipelines(family, candidates(family), x, y, NUMERIC, 0):
+    for _, pipeline in fit_pipelines(
+        family, candidates(family), x, y, NUMERIC, 0, times(family, y)
+    ):
         alone = np.hstack([pipeline.score(row[None]) for row in new[:12]])
         assert_allclose(alone, pipeline.score(new)[:, :12], rtol=1e-7, atol=1e-7)
 
@@ -110,7 +117,9 @@ def test_the_state_is_plain_arrays(family, cohort):
         parts = part.values() if isinstance(part, dict) else part
         return [part] if isinstance(part, np.ndarray) else [a for p in parts for a in leaves(p)]
 
-    state = fit_pipeline(family, candidate_of(family, {}), *cohort[:2], NUMERIC, 0).state
+    state = fit_pipeline(
+        family, candidate_of(family, {}), *cohort[:2], NUMERIC, 0, times(family, cohort[1])
+    ).state
     assert {array.dtype.kind for array in leaves(state)} <= set("biuf")
 
 

@@ -42,7 +42,7 @@ def table(name):
         # J48 takes values within 0.00001 for equal, and WPBC has some that close.
         x = data.x * (1000 if name == "wpbc" else 1)
         frame = pd.DataFrame(x, columns=data.schema.names).round(6)
-        return frame.assign(y=np.where(data.y, "yes", "no")).dropna()
+        return frame.assign(y=np.where(data.labelled_positive, "yes", "no")).dropna()
     if name > 1000:
         return pd.concat(map(table, range(name - 1000, 500, 100)))
     rng = np.random.RandomState(name)  # its stream is frozen

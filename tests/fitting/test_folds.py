@@ -2,6 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cytodiag.data.outcome import Binary
 from cytodiag.fitting.folds import class_patients, deal, seed_for
 
 
@@ -11,7 +12,7 @@ def test_patients_stay_together_and_every_fold_has_both_classes(seed, folds, mos
     rng = np.random.default_rng(seed)
     patients = rng.permutation(np.repeat(np.arange(60), rng.integers(1, most_rows + 1, 60)))
     y = (patients < 12) ^ (rng.random(len(patients)) < 0.05)
-    folds = min(folds, *class_patients(y, patients))
+    folds = min(folds, *class_patients(Binary.of(y), patients))
     fold_of = deal(y, patients, folds, seed)
     assert all(len(set(fold_of[patients == patient])) == 1 for patient in range(60))
     assert all(set(y[fold_of == fold]) == {False, True} for fold in range(folds))

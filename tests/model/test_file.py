@@ -43,7 +43,9 @@ def rewritten(content, name, change):
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_a_saved_model_predicts_the_same_and_says_if_it_holds_rows(wdbc, name, tmp_path):
-    model = cytodiag.train(wdbc[0][::3], model=name, folds=2, inner_folds=2)
+    table, timed = wdbc[0][::3], {"time": "t", "horizon": 30} if FAMILIES[name].timed else {}
+    table = table.assign(t=np.arange(len(table)) % 60) if timed else table
+    model = cytodiag.train(table, **timed, model=name, folds=2, inner_folds=2)
     model.save(tmp_path / "model")
     loaded = cytodiag.load(tmp_path / "model")
     pd.testing.assert_frame_equal(loaded.predict(wdbc[1]), model.predict(wdbc[1]))
@@ -100,7 +102,7 @@ def test_files_of_format_version_2_keep_their_predictions(name):
 
 
 def test_a_file_with_what_a_later_release_adds_asks_for_an_upgrade(model):
-    later = make_dataclass("Later", [("horizon", float, 24.0)], bases=(Schema,), frozen=True)
+    later = make_dataclass("Later", [("landmark", float, 24.0)], bases=(Schema,), frozen=True)
     saved = model.model
     for change in {"schema": later(**vars(saved.schema))}, {"predictors": saved.predictors * 3}:
         with pytest.raises(InputError, match="newer cytodiag"):

@@ -21,7 +21,7 @@ def aucs(result):
     return {name: model["auc"]["value"] for name, model in result.summary["models"].items()}
 
 
-@pytest.mark.parametrize("name", FAMILIES)
+@pytest.mark.parametrize("name", [name for name in FAMILIES if not FAMILIES[name].timed])
 def test_held_out_rows_change_nothing_that_is_fitted(cohort, name):
     dataset = load_dataset(cohort)
     fold = outer_folds(dataset, Design(folds=4, repeats=1, seed=0))[0][0]

@@ -104,7 +104,7 @@ def test_a_fold_column_gives_the_folds():
     assert [fold.test[0] for fold in result.record.points[0].folds] == [0, 20, 40]
 
 
-@pytest.mark.parametrize("name", sorted(FAMILIES.keys() - {"baseline"}))
+@pytest.mark.parametrize("name", sorted(FAMILIES.keys() - {"baseline", "cox"}))
 def test_a_shared_point_equals_the_single_fit(name):
     family, (x, y) = FAMILIES[name], cohort(60)
     options = {"models": name, "vary": (*family.shared, "features")[0], "holdout": 20}

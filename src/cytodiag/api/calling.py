@@ -65,7 +65,7 @@ def described(options: Iterable[Option]) -> str:
     """As entries of a numpydoc section."""
     lines = []
     for option in options:
-        kind = getattr(option.kind, "__name__", "").replace("list", "str or list")
+        kind = getattr(option.kind, "__name__", str(option.kind)).replace("list", "str or list")
         usual = option.usual or (repr(option.default) if option.default not in (None, ()) else "")
         limits = f" It must be {option.expects}." * bool(option.bounds)
         lines.append(f"{option.name} : {kind}, {f'default {usual}' if usual else 'optional'}")

@@ -84,6 +84,7 @@ def train(
     """
     design, (name, lineup) = Design.of(**options), one_model(ModelOptions.of(**options))
     dataset = load_dataset(data, y, DataOptions.of(**options))
+    lineup = lineup.suited_to(dataset.outcome)
     with running(dataset, Resources.of(**options), progress) as runner:
         runner.total, nested = len(lineup.entries[name].members), NestedValidation(runner, design)
         study, classifier = nested.study(lineup), nested.final_classifier(lineup, name)

@@ -58,6 +58,7 @@ def compare(data: str, out: str | None, as_json: bool, **options: Any) -> None:
     \b
     Models: auto, nb-gaussian, nb-kde, nb-discrete, knn, mlp, rbfn, svm,
     svm-kmeans, c45, logistic, points, forest, boosting, and always baseline.
+    With a follow-up time, also cox.
     """
     _check_folder(out, "compare")
     with progress_bar("Comparing") as progress:

@@ -10,6 +10,7 @@ import pandas as pd
 from cytodiag.tables.table import Table
 
 NAMES = ("wdbc", "wbc", "wpbc")
+WPBC_MONTHS = 24  # the horizon that its donors set
 
 _SHAPES = ("radius", "texture", "perimeter", "area", "smoothness", "compactness", "concavity",
            "concave points", "symmetry", "fractal dimension")  # fmt: skip
@@ -61,6 +62,10 @@ def uci_positive(table: Table, target: str) -> tuple[str, ...]:
     """The positive class, if the table has the names and codes of a UCI file."""
     named = (u for u in _UCI_LAYOUTS if list(u.columns) == table.names)
     return tuple(u.positive for u in named if u.columns[u.target] == target and _fits(table, u))
+
+
+def is_wpbc(table: Table) -> bool:
+    return [name for name in table.names if name != "id"] == list(_UCI_LAYOUTS[-1].columns[1:])
 
 
 def _fits(table: Table, layout: _Layout) -> bool:

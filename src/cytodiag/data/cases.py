@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from cytodiag.arrays import Bools, Floats
+from cytodiag.data.censoring import match_follow_up
 from cytodiag.data.dataset import OTHER, Cases, Dataset, Feature, Partition, Schema
 from cytodiag.data.features import named_columns, read_ticks
 from cytodiag.data.identifiers import find_identifiers, named_as
@@ -19,7 +20,6 @@ from cytodiag.data.kinds import without_unit
 from cytodiag.data.missing import declare_missing, means_unknown, without_unknowns
 from cytodiag.data.notes import Notes
 from cytodiag.data.order import stage_parts
-from cytodiag.data.outcome import Outcome
 from cytodiag.data.pairs import split_pairs
 from cytodiag.data.partitions import read_subgroups
 from cytodiag.data.patients import PatientFinder
@@ -49,6 +49,8 @@ def load_cases(
         named = named_columns(table, options.keep)
         kept = [name for name in schema.names if named and table.column(name).name in named]
         check_scales(table.name, x, unseen | unreadable, schema, ranges, kept)
+    if schema.horizon:
+        table = table.noting(f"Each risk is that of the event by {schema.horizon}.")
     return Cases(x, unseen, unreadable, _identifiers(table, schema), table.notes)
 
 
@@ -67,6 +69,7 @@ def load_cohort(
         outcome = read_outcome(column, options.positive, notes)
     else:
         outcome = match_outcome(column, schema, notes)
+    outcome = match_follow_up(table, outcome, schema, options, notes)
     inputs = split_pairs(table.dropping(column.name).take(outcome.rows), schema.pairs)
     x, unseen, unreadable = _read_features(inputs, schema, ranges)
     _check_agreement(table, schema, options)
@@ -90,15 +93,17 @@ def load_cohort(
     patients = finder.find(options)
     notes.ask(table.name)
     labels = outcome.labels if options.positive else {"target": column.name}
+    labels |= {"horizon": outcome.labels.get("horizon")}
     return Dataset(
         table.name,
         replace(schema, **labels, group=patients.column, group_pattern=patients.pattern),
         x,
-        Outcome.of(outcome.y),
+        outcome.outcome,
         patients.codes,
         outcome.rows,
         rows_read=len(table),
-        ignored=dict.fromkeys(others.names, "not a feature of the model"),
+        ignored=dict.fromkeys(others.names, "not a feature of the model")
+        | dict.fromkeys(outcome.times, "the follow-up time"),
         assumptions=notes.assumptions,
         warnings=tuple(notes.warnings),
         subgroups=_subgroups(inputs, schema, options.by) if options.by else None,

@@ -1,19 +1,22 @@
 """Which of a table's columns become features, and why the others do not."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats, Ints
+from cytodiag.data.censoring import tied_to_follow_up
 from cytodiag.data.dataset import Encoded
-from cytodiag.data.endpoints import find_endpoints
+from cytodiag.data.endpoints import MAYBE_TIME, find_endpoints
 from cytodiag.data.features import FeatureReader, pool_rare, singles_out, stack
 from cytodiag.data.leaks import filling_predicts, find_leaks
 from cytodiag.data.notes import Notes
+from cytodiag.data.survival import FollowUp
+from cytodiag.data.target import Target
 from cytodiag.errors import InputError
 from cytodiag.phrases import listing
-from cytodiag.tables.question import keep, leave_out
+from cytodiag.tables.question import Answer, keep, leave_out
 from cytodiag.tables.table import Table
 
 
@@ -27,13 +30,13 @@ class FeatureChooser:
     # Columns that the user left out. They still tell what those beside them are.
     declined: dict[str, Encoded] = field(default_factory=dict)
 
-    def read(self, roles: Mapping[str, str], ignored: Collection[str]) -> None:
-        """`roles` has the reasons for the columns that serve another end."""
+    def read(self, roles: Mapping[str, str], ignored: Mapping[str, str]) -> None:
+        """Each has reasons: for the columns that serve another end, and for those left out."""
         aside = replace(self.reader, notes=Notes())
         for column in self.reader.table.columns:
             name = column.name
             if name in ignored:
-                self.reasons[name] = "left out by --ignore"
+                self.reasons[name] = ignored[name]
                 if name not in roles and isinstance(read := aside.read(column), Encoded):
                     self.declined[name] = read
             elif isinstance(read := roles.get(name) or self.reader.read(column), Encoded):
@@ -66,11 +69,12 @@ class FeatureChooser:
             self.reasons[name] = reason
             self.reader.notes.forget(name)
 
-    def drop_leaks(self, target: str, whole: Table, y: Bools, patients: Ints) -> None:
+    def drop_leaks(self, target: Target, whole: Table, patients: Ints) -> None:
         """`whole` is the table with its target in place."""
+        y, untimed = target.y, not target.follow_up
         known = self.features | self.declined
         columns = {name: known[name] for name in self.reader.table.names if name in known}
-        endpoints = find_endpoints(columns, target, whole, y)
+        endpoints = find_endpoints(columns, target.labels["target"], whole, y, target.times)
         rest = {n: c for n, c in columns.items() if n not in endpoints or not endpoints[n].plain}
         found = endpoints | find_leaks(rest, y, patients)
         for name in filter(found.__contains__, columns):
@@ -79,7 +83,19 @@ class FeatureChooser:
             elif name in self.features and name not in self.reader.keep:
                 use = keep(name, "use it, if it is known before the outcome")
                 problem = f"{name!r} {finding.reason}."
-                self.reader.notes.doubt(name, problem, leave_out(name), use)
+                timed = [Answer("use it as the follow-up time", {"time": name})]
+                answers = leave_out(name), use, *timed * (finding == MAYBE_TIME and untimed)
+                self.reader.notes.doubt(name, problem, *answers)
+
+    def drop_entry_years(self, follow_up: FollowUp) -> None:
+        for name in tied_to_follow_up(self.values, follow_up):
+            if name not in self.reader.keep:
+                self.drop(name, "tells how long a patient could be followed")
+            else:
+                self.reader.notes.warn(
+                    f"The length of follow-up depends strongly on {name!r}. The results assume "
+                    "that it depends on no feature, and may flatter this one."
+                )
 
     def pool(self, patients: Ints) -> None:
         for name, encoded in list(self.features.items()):

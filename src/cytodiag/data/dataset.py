@@ -10,6 +10,7 @@ import pandas as pd
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.notes import Note
 from cytodiag.data.outcome import Binary, Outcome
+from cytodiag.phrases import moment
 
 OTHER = "(other)"  # the category that rare ones are pooled in
 
@@ -33,6 +34,22 @@ class Encoded(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Horizon:
+    """The risk is that of the event by the time `at`."""
+
+    columns: tuple[str, ...]  # the follow-up time is the latest of these
+    at: float
+    unit: str = ""  # if the columns' names give it
+
+    @property
+    def column(self) -> str:
+        return ",".join(self.columns)
+
+    def __str__(self) -> str:
+        return moment(self.at, self.unit, self.column)
+
+
+@dataclass(frozen=True)
 class Schema:
     """What a model must remember to read new tables the way it read the first. Plain JSON data."""
 
@@ -48,6 +65,7 @@ class Schema:
     inputs: tuple[str, ...] = ()  # every column but the target; names the columns of an array
     pairs: tuple[str, ...] = ()  # columns with cells such as 120/80, which give two features
     target_place: int | None = None  # how many of the inputs stood before the target
+    horizon: Horizon | None = None
 
     @property
     def names(self) -> list[str]:
@@ -110,6 +128,14 @@ class Dataset:
     def y(self) -> Bools:
         """(rows,); True is the positive class."""
         return self.binary.y
+
+    @property
+    def labelled_positive(self) -> Bools:
+        """As the table has it: with a horizon, this includes later events."""
+        return self.outcome.follow_up.event if self.outcome.follow_up else self.y
+
+    def learning_from(self, train: Ints) -> "Dataset":
+        return replace(self, outcome=self.outcome.learnt_from(train))
 
     def only(self, names: Sequence[str]) -> "Dataset":
         """With just these columns, from among the features and the reference's."""

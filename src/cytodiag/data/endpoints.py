@@ -5,7 +5,7 @@ The more a name leaves open, the more the values must show.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Container, Iterator, Mapping
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -61,8 +61,8 @@ MAYBE_ENDPOINT = Finding("may be another endpoint: it follows the outcome closel
 def is_follow_up(name: str) -> bool:
     """Whether the name alone says so."""
     spelt = words(name)
-    timed = _says(f"{_UNIT}|age at", spelt) and not _says(_EARLIER, spelt)
-    ends = _says(f"{_DEATH}|{_EVENT}|{_FOLLOW_UP}|os|(to|until) metastasis", spelt)
+    timed = says(f"{_UNIT}|age at", spelt) and not says(_EARLIER, spelt)
+    ends = says(f"{_DEATH}|{_EVENT}|{_FOLLOW_UP}|os|(to|until) metastasis", spelt)
     return (timed and ends) or bool(_BARE_TIME.fullmatch(spelt))
 
 
@@ -76,16 +76,18 @@ def number_forms(table: Table) -> Table:
 
 
 def find_endpoints(
-    columns: Mapping[str, Encoded], target: str, table: Table, y: Bools
+    columns: Mapping[str, Encoded], target: str, table: Table, y: Bools, times: Collection[str] = ()
 ) -> dict[str, Finding]:
-    """By the columns' names, and by the titles that the file gives them."""
-    found = _find_by_names(columns, target, table.names, y)
+    """By the columns' names and titles. `times` are known to be the outcome's, and no other's."""
+    found = _find_by_names(columns, target, table.names, y, times)
     if not any(column.title for column in table.columns):
         return found
     # Trailing spaces keep equal titles apart, and are no words.
     titles = {c.name: (c.title or c.name) + " " * at for at, c in enumerate(table.columns)}
     titled = {titles[name]: column for name, column in columns.items()}
-    more = _find_by_names(titled, titles[target], list(titles.values()), y)
+    more = _find_by_names(
+        titled, titles[target], list(titles.values()), y, [titles[name] for name in times]
+    )
     for name in columns:
         if titles[name] in more and not (name in found and found[name].plain):
             found[name] = more[titles[name]]
@@ -93,7 +95,7 @@ def find_endpoints(
 
 
 def _find_by_names(
-    columns: Mapping[str, Encoded], target: str, layout: list[str], y: Bools
+    columns: Mapping[str, Encoded], target: str, layout: list[str], y: Bools, taken: Container[str]
 ) -> dict[str, Finding]:
     """`layout` has the table's names in order, since an event and its time stand side by side."""
     step = -(-len(y) // _MOST_ROWS)
@@ -103,7 +105,7 @@ def _find_by_names(
     numbers = {name: values[name] for name in others if not columns[name].feature.categories}
     found = {name: TIME for name in others if is_follow_up(name)}
     found |= dict(_own_times(statuses | {target: y.astype(float)}, numbers))
-    named_event = _says(f"{_DEATH}|{_EVENT}|os", words(target))
+    named_event = says(f"{_DEATH}|{_EVENT}|os", words(target))
     beside = _beside(layout, [target])
     if not (named_event or words(target) == "status"):
         beside = {name for name in beside if words(target) in words(name)}
@@ -118,15 +120,20 @@ def _find_by_names(
             found[name] = FORM
         elif finding := _named_endpoint(words(name), labels, is_event, _linked(own, y)):
             found.setdefault(name, finding)
-        elif name in nearby and _linked(own, y) and any(_shorter(numbers[t], own) for t in times):
+        elif name in nearby and _linked(own, y) and any(shorter(numbers[t], own) for t in times):
             found.setdefault(name, MAYBE_ENDPOINT)
     for one, other in pairwise(name for name in layout if name != target):
         for event, time in (one, other), (other, one):
-            if event in statuses and time in numbers and found.get(event) != FORM:
+            if (
+                time in numbers
+                and time not in taken
+                and event in statuses
+                and found.get(event) != FORM
+            ):
                 known = event in found or time in found
                 if _are_event_and_time(statuses[event], numbers[time], y, known):
                     found.setdefault(time, MAYBE_TIME)
-                    if not _says(_EARLIER, words(event)):
+                    if not says(_EARLIER, words(event)):
                         found.setdefault(event, MAYBE_ENDPOINT)
     return found
 
@@ -143,7 +150,7 @@ def _are_event_and_time(status: Floats, times: Floats, y: Bools, known: bool) ->
     event = status == max(levels, key=lambda level: y[status == level].mean())
     most = 0.4 if known else 0.25
     return any(
-        _is_time_to(times, one, most) and _shorter(times, other.astype(float), 0.45)
+        _is_time_to(times, one, most) and shorter(times, other.astype(float), 0.45)
         for one, other in ((event, y), (y, event))
     )
 
@@ -153,11 +160,11 @@ def _beside(layout: list[str], names: list[str]) -> set[str]:
     return {layout[place] for place in places if 0 <= place < len(layout)}
 
 
-def _says(pattern: str, spelt: str) -> bool:
+def says(pattern: str, spelt: str) -> bool:
     return bool(re.search(rf"\b({pattern})\b", spelt))
 
 
-def _subject(name: str) -> str:
+def subject(name: str) -> str:
     """What a name is about: "mi" for mi_status, days_to_mi and TIMEMI."""
     rest = re.sub(rf"\b({_FILLER}|t|tt)\b", "", words(name)).replace(" ", "")
     return rest.removeprefix("time").removesuffix("time")
@@ -170,25 +177,25 @@ def _is_status(values: Floats) -> bool:
 
 def _is_form_status(name: str, labels: list[str], values: Floats) -> bool:
     """REDCap's are 0, 1 and 2. A complete resection, coded 0 or 1, is a predictor."""
-    if _says(_FORM, name) and _says("completed?|completion|status", name):
+    if says(_FORM, name) and says("completed?|completion|status", name):
         return True
     if labels:
-        return set(labels) <= _FORM_STATES and ("unverified" in labels or _says("complete", name))
+        return set(labels) <= _FORM_STATES and ("unverified" in labels or says("complete", name))
     return name.endswith(" complete") and np.fmax.reduce(values) == 2 and 0 in values % 2
 
 
 def _named_endpoint(name: str, labels: list[str], is_event: bool, linked: bool) -> Finding | None:
-    if _says(_EARLIER, name):
+    if says(_EARLIER, name):
         return None
     rest = re.sub(rf"\b({_DEATH}|{_EVENT}|{_FOLLOW_UP}|os|{_FILLER})\b", "", name).strip()
     states = sum(bool(_STATE.fullmatch(label)) for label in labels)
-    if not rest and (_says(_DEATH, name) or (_says("os", name) and is_event)):
+    if not rest and (says(_DEATH, name) or (says("os", name) and is_event)):
         return ENDPOINT
-    named = _says(f"{_DEATH}|{_EVENT}", name) or name in ("status", "outcome")
-    later = not rest or _says(f"new|after|post|during|{_FOLLOW_UP}", name)
+    named = says(f"{_DEATH}|{_EVENT}", name) or name in ("status", "outcome")
+    later = not rest or says(f"new|after|post|during|{_FOLLOW_UP}", name)
     if is_event and ((named and later) or (states > 1 and linked)):
         return ENDPOINT
-    maybe = named or states or (is_event and _says(f"outcome|{_FOLLOW_UP}|discharge", name))
+    maybe = named or states or (is_event and says(f"outcome|{_FOLLOW_UP}|discharge", name))
     return MAYBE_ENDPOINT if maybe and linked else None
 
 
@@ -197,10 +204,10 @@ def _own_times(
 ) -> Iterator[tuple[str, Finding]]:
     """A time named after a yes-or-no column, and shorter where that is yes, is the time to it."""
     timed = [name for name in numbers if re.search(rf"\b({_UNIT}|t|tt)\b|time", words(name))]
-    subjects = {_subject(name): name for name in statuses} if timed else {}
+    subjects = {subject(name): name for name in statuses} if timed else {}
     for name in timed:
-        status = subjects.get(_subject(name)) if _subject(name) else None
-        if status and _shorter(numbers[name], statuses[status]):
+        status = subjects.get(subject(name)) if subject(name) else None
+        if status and shorter(numbers[name], statuses[status]):
             yield from ((name, TIME), (status, ENDPOINT))
 
 
@@ -217,7 +224,7 @@ def _times_by_values(
     for one, other in combinations(compared, 2):
         known = one in named or other in named
         if _end_together(spans[one], spans[other], None if known else y) or (
-            known and _same_but_for_unit(spans[one], spans[other])
+            known and same_but_for_unit(spans[one], spans[other])
         ):
             yield from ((name, TIME if known else MAYBE_TIME) for name in (one, other))
 
@@ -226,9 +233,9 @@ def _suspicion(name: str, beside_outcome: bool) -> float:
     """The AUC below which such a column is asked about, or 0 for never."""
     if re.fullmatch(_VAGUE_TIME, name):
         return _SHORTER
-    if _says(f"{_EARLIER}|age", name):
+    if says(f"{_EARLIER}|age", name):
         return 0
-    return 0.3 if _says(_UNIT, name) else 0.2 if beside_outcome else 0
+    return 0.3 if says(_UNIT, name) else 0.2 if beside_outcome else 0
 
 
 def _is_time_to(values: Floats, y: Bools, most: float) -> bool:
@@ -236,7 +243,7 @@ def _is_time_to(values: Floats, y: Bools, most: float) -> bool:
     own = values[y & (values > 0)]
     early = len(own) > 0.8 * y.sum() and own.min() < np.nanmedian(values) / 4
     varied = len(np.unique(values)) > 20 or most == _SHORTER
-    return bool(early and varied and _shorter(values, y.astype(float), most))
+    return bool(early and varied and shorter(values, y.astype(float), most))
 
 
 def _end_together(one: Floats, other: Floats, y: Bools | None) -> bool:
@@ -257,14 +264,14 @@ def _end_together(one: Floats, other: Floats, y: Bools | None) -> bool:
     return bool(well > max(0.6, equal[y].mean() + 0.25))
 
 
-def _same_but_for_unit(one: Floats, other: Floats) -> bool:
+def same_but_for_unit(one: Floats, other: Floats) -> bool:
     both = (one > 0) & (other > 0)
     if both.sum() < 20 or not (one[both].std() and other[both].std()):
         return False
     return bool(np.corrcoef(one[both], other[both])[0, 1] > 0.99)
 
 
-def _shorter(times: Floats, status: Floats, most: float = _SHORTER) -> bool:
+def shorter(times: Floats, status: Floats, most: float = _SHORTER) -> bool:
     """Whether the times are clearly shorter where the status has its higher value."""
     known = ~np.isnan(times + status)
     event = status[known] > np.fmin.reduce(status)

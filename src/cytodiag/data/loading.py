@@ -9,15 +9,15 @@ import numpy as np
 
 from cytodiag.arrays import Bools, Ints
 from cytodiag.data.builtin import uci_positive
+from cytodiag.data.censoring import with_follow_up
 from cytodiag.data.choosing import FeatureChooser
 from cytodiag.data.dataset import Dataset, Encoded, Schema, part_names
-from cytodiag.data.endpoints import number_forms
+from cytodiag.data.endpoints import TIME, number_forms
 from cytodiag.data.features import FeatureReader, named_columns, pool_rare
 from cytodiag.data.identifiers import Names, find_identifiers, is_serial
 from cytodiag.data.kinds import Kind, kind_of
 from cytodiag.data.missing import declare_missing
 from cytodiag.data.notes import Notes
-from cytodiag.data.outcome import Outcome
 from cytodiag.data.pairs import holds_pairs, split_pairs
 from cytodiag.data.partitions import read_sites, read_subgroups
 from cytodiag.data.patients import PatientFinder
@@ -47,6 +47,7 @@ def load_dataset(data: Any, y: Any = None, options: DataOptions = DEFAULTS) -> D
     _check_roles(table, target, options)
     positive = options.positive or uci_positive(table, target)
     outcome = read_outcome(table.column(target), positive, notes)
+    outcome = with_follow_up(table, outcome, options, notes)
     for name in pairs:
         notes.assume_of(name, "Cells such as 120/80 give two numbers in {}.")
     dataset = _build(table, outcome, options, notes)
@@ -87,6 +88,7 @@ def _check_roles(table: Table, target: str, options: DataOptions) -> None:
     given = {f"--{option}": getattr(options, option) for option in _LISTS} | {
         "--fold-column": [options.fold_column or ""],
         "--by": [options.by or ""],
+        "--time": [options.time or ""],
         "--group": [options.group] if options.group and table.find(options.group) else [],
     }
     names = {option: named_columns(table, entries) for option, entries in given.items()}
@@ -96,6 +98,8 @@ def _check_roles(table: Table, target: str, options: DataOptions) -> None:
     for one, other in (
         ("--ignore", "--keep"),
         ("--categorical", "--numeric"),
+        ("--time", "--keep"),
+        ("--time", "--reference"),
         ("--fold-column", "--keep"),
         ("--fold-column", "--reference"),
     ):
@@ -110,14 +114,16 @@ def _build(table: Table, outcome: Target, options: DataOptions, notes: Notes) ->
         named_columns(table, getattr(options, option)) for option in _LISTS
     )
     reader = FeatureReader(inputs, set(keep), set(categorical), set(numeric), notes)
+    times = outcome.times
     sites = _sites(inputs, y, options, notes)
-    identifiers = find_identifiers(inputs.dropping(*sites))
+    identifiers = find_identifiers(inputs.dropping(*sites, *times))
     roles = _roles(inputs, identifiers, sites, options)
     chooser = FeatureChooser(reader)
-    chooser.read({name: role for name, role in roles.items() if name not in keep}, set(ignore))
+    declined = dict.fromkeys(ignore, "left out by --ignore") | dict.fromkeys(times, TIME.reason)
+    chooser.read({name: role for name, role in roles.items() if name not in keep}, declined)
     _ask_about_stranded(table, chooser, identifiers, outcome)
 
-    settled = {*keep, *categorical, *sites}
+    settled = {*keep, *categorical, *sites, *times}
     x, read = chooser.matrix(), dict(chooser.features)
     patients = PatientFinder(inputs, identifiers, chooser.values, x, y, notes, settled).find(
         options
@@ -132,7 +138,9 @@ def _build(table: Table, outcome: Target, options: DataOptions, notes: Notes) ->
         identifiers.setdefault(group, Names.PATIENT)
         chooser.drop(group, "identifier")
 
-    chooser.drop_leaks(target, table, y, patients.codes)
+    chooser.drop_leaks(outcome, table, patients.codes)
+    if outcome.follow_up:
+        chooser.drop_entry_years(outcome.follow_up)
     chooser.pool(patients.codes)
     chooser.say_where_filling_predicts(y)
     if any(chooser.features.get(name) is not encoded for name, encoded in read.items()):
@@ -148,7 +156,7 @@ def _build(table: Table, outcome: Target, options: DataOptions, notes: Notes) ->
         table.name,
         schema,
         x,
-        Outcome.of(y),
+        outcome.outcome,
         patients.codes,
         outcome.rows,
         len(table),

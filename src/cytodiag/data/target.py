@@ -11,6 +11,8 @@ from cytodiag.arrays import Bools, Ints
 from cytodiag.data.dataset import Schema
 from cytodiag.data.missing import means_unknown
 from cytodiag.data.notes import Notes
+from cytodiag.data.outcome import Outcome
+from cytodiag.data.survival import FollowUp
 from cytodiag.errors import InputError
 from cytodiag.phrases import counted, listing
 from cytodiag.tables.cells import key, numeral, split_names, words
@@ -64,6 +66,16 @@ class Target:
     rows: Ints  # those that have an outcome
     y: Bools
     labels: dict[str, Any]  # the fields of a Schema that describe the outcome
+    follow_up: FollowUp | None = None
+
+    @property
+    def times(self) -> tuple[str, ...]:
+        """The columns of the follow-up."""
+        return self.labels["horizon"].columns if self.follow_up else ()
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome.by_horizon(self.follow_up) if self.follow_up else Outcome.of(self.y)
 
 
 def find_target(table: Table, notes: Notes) -> Column:
@@ -268,7 +280,7 @@ def _stands_as_outcome(table: Table, column: Column) -> bool:
     labels = _classes(column).labels
     if set(map(_meaning, labels)) == {"malignant", "benign"}:
         return True
-    return column is table.columns[-1] and _plain_positive(labels) is not None
+    return column is table.columns[-1] and plain_positive(labels) is not None
 
 
 def is_plain_pair(labels: Sequence[str]) -> bool:
@@ -276,7 +288,7 @@ def is_plain_pair(labels: Sequence[str]) -> bool:
     return sexes or (len(labels) == 2 and any({*map(key, labels)} == {*pair} for pair in _PAIRS))
 
 
-def _plain_positive(labels: Sequence[str]) -> int | None:
+def plain_positive(labels: Sequence[str]) -> int | None:
     if len(labels) != 2:
         return None
     if {*(said := answers(labels))} == {True, False}:
@@ -286,15 +298,13 @@ def _plain_positive(labels: Sequence[str]) -> int | None:
         negated = re.fullmatch(rf"(no|non|not)[ _-]?{re.escape(ill)}", well)
         if (ill, well) in _PAIRS or negated or (well in _WELL and ill not in _WELL):
             return place
-    return None
+    codes = [re.sub(r"(?<=^[01]) ?[:=_] ?\D.*", "", label) for label in labels]  # 1:DECEASED
+    return codes.index("1") if {*codes} == {"0", "1"} else None
 
 
 def _plain_class(name: str, levels: Levels) -> int:
-    prefixes = [
-        re.sub(r"(?<=^[01]) ?[:=_] ?\D.*", "", label) for label in levels.labels
-    ]  # 1:DECEASED
-    for values in (levels.labels, levels.codes, prefixes):
-        if (place := _plain_positive(values)) is not None:
+    for values in (levels.labels, levels.codes):
+        if (place := plain_positive(values)) is not None:
             return place
     raise _positive_question(f"Which values of {name!r} are positive?", levels)
 

@@ -12,7 +12,7 @@ from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Dataset, Schema
 from cytodiag.data.likeness import join_copies
 from cytodiag.data.notes import Notes
-from cytodiag.data.outcome import Outcome
+from cytodiag.data.outcome import Binary, Outcome
 from cytodiag.data.target import read_outcome
 from cytodiag.errors import InputError, unknown
 from cytodiag.estimators.base import TwoClassEstimator, parameters, seed_from
@@ -143,7 +143,7 @@ class DiagnosticClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
         patients = (
             join_copies(x, np.arange(len(x))) if groups is None else _patients(groups, len(x))
         )
-        if (fewest := min(class_patients(y, patients))) < LEAST_PATIENTS:
+        if (fewest := min(class_patients(Binary.of(y), patients))) < LEAST_PATIENTS:
             raise InputError(
                 f"Too few cases: one class has {counted(fewest, 'patient')}, and tuning needs at "
                 f"least {LEAST_PATIENTS} of each."

@@ -23,5 +23,6 @@ FAMILY = Family(
     {"scaling": scaling("none")},
     grid=[{}],
     uses_features=False,
+    fractions=True,
     title="prevalence alone",
 )

@@ -73,5 +73,6 @@ FAMILY = Family(
     ],
     shared=("shrink",),
     shortcut=(4 * MOST_LEAVES, f"kept at least 1 training row in {MOST_LEAVES:,} in each leaf"),
+    fractions=True,
     title="random forest",
 )

@@ -7,16 +7,11 @@ import numpy as np
 from cytodiag.arrays import Floats
 from cytodiag.families.family import Batch, Calibration, Family, State, Term
 from cytodiag.families.settings import positive
-from cytodiag.numerics.logistic import fit_logistic
+from cytodiag.numerics.logistic import fit_logistic, in_row_space
 
 
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
-    axes = None
-    if x.shape[1] > len(x):  # the weights lie in the span of the rows, which is then far smaller
-        values, vectors = np.linalg.eigh(x @ x.T)
-        real = values > 1e-12 * max(values[-1], 1)
-        axes = (vectors[:, real] / np.sqrt(values[real])).T @ x
-        x = x @ axes.T
+    x, axes = in_row_space(x)
     design = np.column_stack([np.ones(len(x)), x])
     penalised = np.arange(design.shape[1]) > 0
     fits = np.empty((len(batch), design.shape[1]))
@@ -59,5 +54,6 @@ FAMILY = Family(
     grid=[{"C": [float(f"{c:.3g}") for c in np.logspace(-3, 2, 10)]}],
     shared=("C",),
     describe=describe,
+    fractions=True,
     title="ridge logistic regression",
 )

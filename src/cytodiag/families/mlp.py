@@ -197,5 +197,6 @@ FAMILY = Family(
     },
     grid=[{"hidden": [5, 10, 25], "scaling": ["clipped", "rank"]}],
     shared=("hidden", "penalty", "rate", "epochs"),
+    fractions=True,
     title="multilayer perceptron",
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cytodiag.arrays import Floats, Ints
+from cytodiag.arrays import Floats
 from cytodiag.families.family import Batch, Family, State
 from cytodiag.families.settings import categories, count, number, positive, scaling
 from cytodiag.numerics.bins import MOST_BINS, bin_codes, bin_edges, class_counts
@@ -22,7 +22,7 @@ def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
     }
 
 
-def _blurred(counts: Ints, width: float) -> Floats:
+def _blurred(counts: Floats, width: float) -> Floats:
     """Each bin also counts the rows of the others, by a Gaussian of their distance in rank."""
     if not width:
         return counts.astype(float)
@@ -50,5 +50,6 @@ FAMILY = Family(
     },
     grid=[{"bins": [32], "blur": [0.04, 0.1, 0.2], "smoothing": [5.0]}],
     shared=("smoothing", "blur"),
+    fractions=True,
     title="discretised naive Bayes",
 )

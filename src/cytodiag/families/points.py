@@ -134,5 +134,6 @@ FAMILY = Family(
     shared=("cuts", "points"),
     most_rows=20_000,
     selected=selected,
+    fractions=True,
     title="points score",
 )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cytodiag.arrays import Bools, Ints
+from cytodiag.data.outcome import Binary
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,10 @@ def seed_for(*path: int) -> int:
     return int(np.random.SeedSequence([len(path), *path]).generate_state(1)[0] >> 1)
 
 
-def class_patients(y: Bools, patients: Ints) -> tuple[int, int]:
-    """How many patients have a negative row, and how many a positive one."""
-    negative, positive = (np.count_nonzero(np.bincount(patients[rows])) for rows in (~y, y))
+def class_patients(truth: Binary, patients: Ints) -> tuple[int, int]:
+    """How many patients are known to have a negative row, and how many a positive one."""
+    sides = ~truth.y & truth.known, truth.y & truth.known
+    negative, positive = (np.count_nonzero(np.bincount(patients[rows])) for rows in sides)
     return int(negative), int(positive)
 
 

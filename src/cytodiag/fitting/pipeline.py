@@ -48,6 +48,7 @@ def fit_pipelines(
     y: Floats | Bools,
     categorical: Categorical,
     seed: int,
+    times: Floats | None = None,
 ) -> Iterator[tuple[list[int], Pipeline]]:
     """Fit all candidates, in batches that share work. Yields each batch's places and its fit."""
     labels = y.astype(float)
@@ -63,7 +64,7 @@ def fit_pipelines(
             if way not in rankings:
                 rankings[way] = rank_columns(matrix, labels)
             columns = best_columns(rankings[way], batch[0]["features"])
-        state = family.fit(_keep(matrix, columns), labels, batch, seed)
+        state = family.fit(_keep(matrix, columns), labels if times is None else times, batch, seed)
         yield places, Pipeline(family, batch, encoder, columns, state)
 
 
@@ -74,8 +75,30 @@ def fit_pipeline(
     y: Floats | Bools,
     categorical: Categorical,
     seed: int,
+    times: Floats | None = None,
 ) -> Pipeline:
-    return next(fit_pipelines(family, [candidate], x, y, categorical, seed))[1]
+    return next(fit_pipelines(family, [candidate], x, y, categorical, seed, times))[1]
+
+
+def fit_on_rows(
+    family: Family, candidates: Sequence[Candidate], dataset: Dataset, rows: Ints, seed: int
+) -> Iterator[tuple[list[int], Pipeline]]:
+    """As `fit_pipelines`. What is made of censored rows is learnt from these rows alone."""
+    y: Floats | Bools = dataset.y[rows]
+    times, categorical = None, categorical_of(dataset.schema.features)
+    if follow_up := dataset.outcome.follow_up:
+        own = follow_up.take(rows)
+        y = own.fractions()
+        if family.timed:
+            times = np.column_stack([own.time / own.horizon, own.event])
+    return fit_pipelines(family, candidates, dataset.x[rows], y, categorical, seed, times)
+
+
+def usable_rows(family: Family, dataset: Dataset, rows: Ints) -> Ints:
+    """Without those whose answer is not known, unless the family can learn from them."""
+    if dataset.outcome.follow_up and (family.fractions or family.timed):
+        return rows
+    return rows[dataset.binary.known[rows]]
 
 
 def score_candidates(
@@ -88,9 +111,7 @@ def score_candidates(
 ) -> Floats:
     """Fit on `train` and score `test`: (candidates, test rows)."""
     scores, held_out = np.empty((len(candidates), len(test))), dataset.x[test]
-    x, y = dataset.x[train], dataset.y[train]
-    categorical = categorical_of(dataset.schema.features)
-    for places, pipeline in fit_pipelines(family, candidates, x, y, categorical, seed):
+    for places, pipeline in fit_on_rows(family, candidates, dataset, train, seed):
         scores[places] = pipeline.score(held_out)
     return scores
 

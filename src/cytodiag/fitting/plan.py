@@ -1,6 +1,7 @@
 """What tuning will do with a set of training rows, decided from their number before any fit."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -10,6 +11,7 @@ from cytodiag.data.dataset import Dataset
 from cytodiag.errors import InputError
 from cytodiag.families.family import Family
 from cytodiag.fitting.folds import Fold, class_patients, deal, seed_for, split
+from cytodiag.fitting.pipeline import usable_rows
 from cytodiag.fitting.search import Search
 
 ENOUGH_PATIENTS = 600  # of the rarer class, held out; more would barely change any choice
@@ -33,12 +35,12 @@ class Plan:
 
 
 def make_plan(dataset: Dataset, train: Ints, inner_folds: int, seed: int) -> Plan:
-    """Rows whose answer is not known take no part."""
-    train = train[dataset.binary.weights[train] > 0]
-    y, patients = dataset.y[train], dataset.patients[train]
-    rarer = min(class_patients(y, patients))
+    """Rows whose answer is not known are never held out."""
+    patients, known = dataset.patients[train], dataset.binary.known
+    rarer = min(class_patients(dataset.binary.take(train), patients))
     folds = min(inner_folds, rarer)
     inner = split(train, deal(dataset.outcome.strata[train], patients, folds, seed))
+    inner = [replace(fold, test=fold.test[known[fold.test]]) for fold in inner]
     needed = ceil(folds * ENOUGH_PATIENTS / rarer)
     if needed >= folds:
         return Plan(train, tuple(inner), seed)
@@ -56,6 +58,9 @@ def make_plan(dataset: Dataset, train: Ints, inner_folds: int, seed: int) -> Pla
 
 def fit_to_size(search: Search, plan: Plan, dataset: Dataset) -> tuple[Search, Plan]:
     """One family's own search and plan: fewer rows or columns where all would take too long."""
+    usable = partial(usable_rows, search.family, dataset)
+    inner = tuple(replace(fold, train=usable(fold.train)) for fold in plan.inner)
+    plan = replace(plan, train=usable(plan.train), inner=inner)
     search, notes = screen_columns(search, len(plan.train), dataset.x.shape[1])
     plan = _thin(search, plan, dataset.y)
     if (shortcut := search.family.shortcut) and len(plan.train) >= shortcut[0]:

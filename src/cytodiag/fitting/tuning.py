@@ -6,9 +6,9 @@ import numpy as np
 
 from cytodiag.arrays import Floats, Ints
 from cytodiag.data.dataset import Dataset
+from cytodiag.data.outcome import Binary
 from cytodiag.fitting.calibration import calibrate, soft_clip
-from cytodiag.fitting.encoding import categorical_of
-from cytodiag.fitting.pipeline import Pipeline, fit_pipeline, score_candidates
+from cytodiag.fitting.pipeline import Pipeline, fit_on_rows, score_candidates
 from cytodiag.fitting.plan import Plan, fit_to_size
 from cytodiag.fitting.search import Search
 
@@ -30,6 +30,7 @@ class Tuned:
     member: Member
     held_out: Floats  # its log odds from the inner fits, each for rows that it did not see
     held_out_rows: Ints
+    truth: Binary  # theirs
     seed: int
     approximations: tuple[str, ...]
 
@@ -43,12 +44,10 @@ def tune(search: Search, plan: Plan, dataset: Dataset) -> Tuned:
     )
     if not np.isfinite(scores).all():
         raise FloatingPointError("some of its scores were not finite")
-    scores = soft_clip(scores)
-    intercepts, slopes, losses = calibrate(scores, dataset.binary.take(plan.held_out))
+    scores, truth = soft_clip(scores), dataset.binary.take(plan.held_out)
+    intercepts, slopes, losses = calibrate(scores, truth)
     best = int(losses.round(6).argmin())
-    x, y = dataset.x[plan.train], dataset.y[plan.train]
-    categorical = categorical_of(dataset.schema.features)
-    pipeline = fit_pipeline(family, candidates[best], x, y, categorical, seed)
+    ((_, pipeline),) = fit_on_rows(family, [candidates[best]], dataset, plan.train, seed)
     member = Member(pipeline, float(intercepts[best]), float(slopes[best]))
     held_out = member.intercept + member.slope * scores[best]
-    return Tuned(member, held_out, plan.held_out, seed, plan.approximations)
+    return Tuned(member, held_out, plan.held_out, truth, seed, plan.approximations)

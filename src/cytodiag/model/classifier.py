@@ -49,7 +49,7 @@ def assemble(tuned: Sequence[Tuned], dataset: Dataset, design: Design) -> tuple[
     that was measured is the one that is saved.
     """
     rows, log_odds = tuned[0].held_out_rows, np.array([one.held_out for one in tuned])
-    truth, patients = dataset.binary.take(rows), dataset.patients[rows]
+    truth, patients = tuned[0].truth, dataset.patients[rows]
     weights: Floats = np.ones(1)
     intercept = 0.0
     if len(tuned) > 1:

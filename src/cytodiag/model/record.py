@@ -56,6 +56,9 @@ class Cohort:
     ignored: dict[str, str]
     assumptions: tuple[str, ...]
     warnings: tuple[str, ...]
+    classes: dict[str, int] | None = None  # None where the prevalence gives them
+    events: int = 0  # by the horizon, if there is one
+    censored: int = 0  # before it
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ class Scores:
 
     @classmethod
     def of(cls, log_odds: Floats, truth: Binary, patients: Ints, seed: int) -> Self:
-        sides = np.flatnonzero(truth.y), np.flatnonzero(~truth.y)
+        sides = np.flatnonzero(truth.y), np.flatnonzero(~truth.y & truth.known)
         rows = np.concatenate([own[one_row_each(patients[own], seed)] for own in sides])
         return cls(log_odds[rows], truth.take(rows))
 

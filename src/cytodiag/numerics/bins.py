@@ -26,11 +26,13 @@ def bin_codes(x: Floats, edges: Floats) -> Ints:
     return codes
 
 
-def class_counts(codes: Ints, y: Floats, bins: int) -> Ints:
+def class_counts(codes: Ints, y: Floats, bins: int) -> Floats:
     """(2, columns, bins): the negative and the positive rows in each bin."""
     columns = len(codes)
-    cells = (y.astype(np.intp) * columns + np.arange(columns)[:, None]) * bins + codes
-    return np.bincount(cells.ravel(), minlength=2 * columns * bins).reshape(2, columns, bins)
+    cells = (np.arange(columns)[:, None] * bins + codes).ravel()
+    positive = np.bincount(cells, np.tile(y, columns), columns * bins)
+    negative = np.bincount(cells, minlength=columns * bins) - positive
+    return np.array([negative, positive]).reshape(2, columns, bins)
 
 
 @kernel

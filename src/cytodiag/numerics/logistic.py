@@ -17,6 +17,16 @@ def log_loss(score: Floats, target: Floats, weights: Floats | float = 1.0) -> Fl
     return (weights * losses).sum(axis=-1)
 
 
+def in_row_space(x: Floats) -> tuple[Floats, Floats | None]:
+    """A wide table on fewer axes, and those axes: ridge weights lie in the span of the rows."""
+    if x.shape[1] <= len(x):
+        return x, None
+    values, vectors = np.linalg.eigh(x @ x.T)
+    real = values > 1e-12 * max(values[-1], 1)
+    axes = (vectors[:, real] / np.sqrt(values[real])).T @ x
+    return x @ axes.T, axes
+
+
 MOST_STEPS = 100
 
 

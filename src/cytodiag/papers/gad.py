@@ -1,11 +1,11 @@
 """Gad's SVM-Kmeans on WDBC and WPBC, under both readings, as printed and tuned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from cytodiag.data.dataset import Dataset
 from cytodiag.data.loading import load_dataset
-from cytodiag.options import Protocol, Resources
+from cytodiag.options import NO_HORIZON, DataOptions, Protocol, Resources
 from cytodiag.papers.published import BEST_K
 from cytodiag.papers.rerun import recipe, rows_of
 from cytodiag.report.table import Row
@@ -13,6 +13,7 @@ from cytodiag.study.runner import Progress
 from cytodiag.sweeps.running import Recipe, Sweep, Sweeper
 
 COHORTS = ("wdbc", "wpbc")
+AS_PRINTED = DataOptions(horizon=NO_HORIZON)  # the paper takes recurrence as a yes or no
 KS = tuple(range(2, 11))  # of Figures 5 and 6
 PAPER_SVM = {"C": 1, "gamma": 0.01}
 KEPT = 20  # the paper does not say how many features it keeps; this is about two thirds
@@ -62,7 +63,9 @@ class CohortResults:
 
 
 def run(cohort: str, seed: int, resources: Resources, progress: Progress | None) -> CohortResults:
-    sweeper = Sweeper(load_dataset(cohort), Protocol(seed=seed), resources, progress)
+    sweeper = Sweeper(
+        load_dataset(cohort, options=AS_PRINTED), Protocol(seed=seed), resources, progress
+    )
     families = dict(zip(COMPARED, ("mlp", "nb-gaussian", "knn", "c45", "svm"), strict=True))
     free = {name: recipe(family) for name, family in families.items()}
     free[LARGER_CLASS] = recipe("baseline")
@@ -87,4 +90,13 @@ def run(cohort: str, seed: int, resources: Resources, progress: Progress | None)
         },
         sweeps,
         {variant: rows_of(sweep) for variant, sweep in sweeps.items()},
+    )
+
+
+def by_horizon(wpbc: CohortResults) -> Sweep:
+    """Recurrence by 24 months, which allows for those who were followed for less."""
+    sweeper = replace(wpbc.sweeper, dataset=load_dataset("wpbc")).with_protocol(tune=True)
+    models = {variant.name: variant.recipe for variant in VARIANTS if variant.tuned}
+    return sweeper.measure(
+        models | {"SVM": recipe("svm"), "MLP": recipe("mlp"), "Cox": recipe("cox")}
     )

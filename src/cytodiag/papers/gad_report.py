@@ -17,12 +17,15 @@ from cytodiag.papers.published import (
     UNSURE,
     Reported,
 )
-from cytodiag.papers.rerun import Exhibit, Rerun, crosstab, points
+from cytodiag.papers.rerun import Exhibit, Rerun, crosstab, points, rows_of
 from cytodiag.phrases import count
+from cytodiag.report import findings
 from cytodiag.report.numbers import percent, shown, with_interval
 from cytodiag.report.table import ReportColumn, ReportTable, Row
 from cytodiag.report.text import table
 from cytodiag.study.runner import Progress
+from cytodiag.summary.cohort import describe_data
+from cytodiag.sweeps.running import Sweep
 from cytodiag.sweeps.text import MEASURES
 
 if TYPE_CHECKING:
@@ -62,6 +65,7 @@ def rerun(seed: int, resources: Resources, progress: Progress | None) -> Rerun:
         _classifiers(cohorts),
         *(_against_k(r, figure) for r, figure in zip(cohorts, "56", strict=True)),
         _table_iii(cohorts),
+        _by_horizon(gad.by_horizon(cohorts[-1]), cohorts[-1]),
         _speed(seconds),
         _shortcuts(gains),
         _naming_clusters(clusters),
@@ -144,6 +148,22 @@ def _table_iii(cohorts: Sequence[CohortResults]) -> Exhibit:
         f"{PROPOSED} is at k = {BEST_K}."
     )
     return Exhibit("III", "Table III", ReportTable(columns, rows), text, note)
+
+
+def _by_horizon(sweep: Sweep, printed: CohortResults) -> Exhibit:
+    leaders = {variant.name: printed.at_best_k(variant) for variant in VARIANTS} | printed.tuned
+    undefined = {"auc": dict.fromkeys(("value", "low", "high"))}
+    rows = [
+        {"model": p["model"], "plain": leaders.get(p["model"], undefined)["auc"], "timed": p["auc"]}
+        for p in rows_of(sweep)
+    ]
+    plain = MEASURES["auc"]._replace(key="plain", heading="AUC, yes or no")
+    timed = MEASURES["auc"]._replace(key="timed", heading=f"AUC, by {sweep.dataset.schema.horizon}")
+    board = ReportTable([ReportColumn("model", "Model"), plain, timed], rows)
+    note = findings.follow_up(describe_data(sweep.dataset))
+    note += " The paper's task counts those who left as free of recurrence. All models are tuned."
+    title = "WPBC as the paper takes it, and with its censoring"
+    return Exhibit("wpbc-horizon", title, board, board.text(["plain", "timed"]), note)
 
 
 def _ours(row: Reported, results: CohortResults) -> list[tuple[str, Row]]:

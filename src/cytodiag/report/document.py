@@ -117,8 +117,8 @@ class _Page:
             .get_template(template)
             .render(
                 {**self.summary, **vars(self)},
-                positive=findings.class_name(data, "positive"),
-                negative=findings.class_name(data, "negative"),
+                positive=findings.side_name(data, "positive"),
+                negative=findings.side_name(data, "negative"),
                 tables=tables,
                 figures=drawn,
             )
@@ -131,6 +131,7 @@ class _Page:
             "characteristics": cohort_tables.characteristics(data, self.details["characteristics"]),
             "missing": cohort_tables.missing(data, summary["missing"]),
             "left-out": cohort_tables.left_out(data),
+            "risk-groups": result_tables.risk_groups(self.details["plots"]),
             "net-benefit": result_tables.net_benefit(summary),
             "predictive-values": result_tables.predictive_values(summary),
             **{kind: result_tables.parts(parts) for kind, parts in self.divisions.items() if parts},
@@ -146,6 +147,8 @@ class _Page:
             shares = plots["risk_distribution"]
             yield "risks", figures.risk_distribution(shares, self.summary["data"], point)
             yield "decision-curve", figures.decision_curve(name, plots)
+            if (groups := plots["risk_groups"]) and (time := self.summary["data"]["time"]):
+                yield "kaplan-meier", figures.kaplan_meier(groups, time)
         for kind, parts in self.divisions.items():
             if parts and (aucs := {label: part["auc"] for label, part in parts["parts"].items()}):
                 yield (

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from cytodiag.report.findings import Side, class_name
+from cytodiag.report.findings import Side, side_name
 from cytodiag.report.numbers import whole_percent
 from cytodiag.report.style import BLUE, GREY, INK, ORANGE, PALE, short
 from cytodiag.stats.intervals import Estimate, ends, point_value
@@ -21,6 +21,8 @@ from cytodiag.summary.types import (
     OperatingPoint,
     Plots,
     RiskDistribution,
+    RiskGroups,
+    TimeSummary,
 )
 
 Series = Literal["false_positive_rate", "sensitivity", "recall", "precision"]
@@ -134,7 +136,11 @@ def risk_distribution(
         axes.bar(middles, heights, 0.044, color=colour)
         place = (0.5, 0.5 + sign * 0.455)
         axes.annotate(
-            short(class_name(data, side)), place, xycoords="axes fraction", color=colour, **CENTRED
+            short(side_name(data, side), 44),
+            place,
+            xycoords="axes fraction",
+            color=colour,
+            **CENTRED,
         )
     axes.axvline(point["threshold"], **DASHED)
     axes.yaxis.set_major_formatter(lambda value, _: whole_percent(abs(value)))
@@ -154,6 +160,41 @@ def decision_curve(name: str, plots: Plots) -> Figure:
     axes.plot(thresholds, curve["treat_all"], label="treat all", **DASHED)
     axes.axhline(0, color=INK, linewidth=0.9, label="treat none")
     axes.yaxis.set_major_formatter("{x:z.3g}")
+    return _with_legend(axes)
+
+
+def kaplan_meier(found: RiskGroups, time: TimeSummary) -> Figure:
+    """The numbers at risk stand below the axis, in the colours of their curves."""
+    groups, marks, line = found["groups"], found["marks"], 0.19
+    below = 0.85 + line * len(groups)
+    unit = f", in {time['unit']}" if time["unit"] else ""
+    axes = _axes(FULL, 2.9 + below, 1.2, f"{short(time['column'])}{unit}", bottom=below)
+    colours = (BLUE, GREY, ORANGE) if len(groups) == 3 else (BLUE, ORANGE)
+
+    def write(text: str, x: float | None, row: int, **look: Any) -> None:
+        place = {"xytext": (-30 * (x is None), -72 * (0.62 + line * row))}
+        look |= {"ha": "right" if x is None else "center", "va": "center", **place}
+        axes.annotate(
+            text,
+            (x or 0, 0),
+            xycoords=("data", "axes fraction"),
+            textcoords="offset points",
+            annotation_clip=False,
+            **look,
+        )
+
+    write("At risk", None, 0, fontweight="bold")
+    for row, (group, colour) in enumerate(zip(groups, colours, strict=False), 1):
+        curve = group["event_free"]
+        label = f"{group['name']} risk" if len(groups) > 1 else group["name"]
+        axes.step(found["times"][: len(curve)], curve, where="post", color=colour, label=label)
+        write(group["name"], None, row, color=colour)
+        for mark, rows in zip(marks, group["at_risk"], strict=True):
+            write(f"{rows:,}", mark, row, color=colour)
+    axes.axvline(time["horizon"], label="horizon", **DASHED)
+    axes.set(ylabel="Free of the event", ylim=UNIT, xlim=(0, 1.02 * found["times"][-1]))
+    axes.set_xticks(marks, [f"{mark:,.0f}" if mark >= 100 else f"{mark:.3g}" for mark in marks])
+    axes.yaxis.set_major_formatter(lambda value, _: whole_percent(value))
     return _with_legend(axes)
 
 
@@ -177,8 +218,8 @@ def _panel(
     return axes
 
 
-def _axes(width: float, height: float, left: float, title: str) -> Axes:
-    bottom, right, top = 0.5, 0.22, 0.1
+def _axes(width: float, height: float, left: float, title: str, bottom: float = 0.5) -> Axes:
+    right, top = 0.22, 0.1
     box = left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height
     return Figure(figsize=(width, height)).add_axes(box, xlabel=title)
 

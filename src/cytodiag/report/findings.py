@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from cytodiag.phrases import count, counted, listing
+from cytodiag.phrases import count, counted, listing, moment
 from cytodiag.report.numbers import (
     measurement,
     p_value,
@@ -27,11 +27,16 @@ from cytodiag.summary.types import (
     OperatingPoint,
     Parts,
     Performance,
+    TimeSummary,
     ValidationSummary,
 )
 
 Side = Literal["positive", "negative"]
 Measure = Literal["sensitivity", "specificity"]
+WEIGHTED = (
+    "All measures allow for censoring: a row with a known outcome also counts for those who left "
+    "follow-up earlier, so counts need not be whole. It assumes that leaving is unrelated to risk."
+)
 GRADES = ((0.9, "excellent"), (0.8, "good"), (0.7, "moderate"), (0.0, "weak"))
 
 
@@ -49,6 +54,26 @@ def class_name(data: CohortSummary, side: Side) -> str:
     return f"{data['target']} = {data[side]}" if len(data[side]) <= 3 else data[side]
 
 
+def horizon(time: TimeSummary) -> str:
+    return moment(time["horizon"], time["unit"], time["column"])
+
+
+def side_name(data: CohortSummary, side: Side) -> str:
+    """A class as it is predicted, which is as it stands at the horizon, if there is one."""
+    name, when = class_name(data, side), "by" if side == "positive" else "at"
+    return f"{name} {when} {horizon(data['time'])}" if data["time"] else name
+
+
+def follow_up(data: CohortSummary) -> str:
+    if not (time := data["time"]):
+        return ""
+    return (
+        f"Risks are those of the event by {horizon(time)}. By then {count(time['events'])} had it, "
+        f"and {count(time['censored'])} had left follow-up without it; allowing for those, the "
+        f"risk is {percent(time['risk'])}."
+    )
+
+
 def cohort(data: CohortSummary, features: int | None = None) -> str:
     """A model's summary counts its `features` itself."""
     grouped = data["patients"] < data["rows"]
@@ -57,8 +82,9 @@ def cohort(data: CohortSummary, features: int | None = None) -> str:
     return (
         f"{counted(data['rows'], 'row')}{patients}, {measured}. "
         f"Positive class: {data['target']} = {data['positive']} "
-        f"({count(data['positives'])}, {percent(data['positives'] / data['rows'])})."
-    )
+        f"({count(data['positives'])}, {percent(data['positives'] / data['rows'])}). "
+        f"{follow_up(data)}"
+    ).strip()
 
 
 def resampling(design: DesignSummary) -> str:
@@ -148,9 +174,10 @@ def aim(aims: Aims) -> str:
     return f"for {whole_percent(found[1])} {found[0]}" if found else "at a fixed risk"
 
 
-def operating_point(point: OperatingPoint) -> str:
+def operating_point(point: OperatingPoint, data: CohortSummary) -> str:
     cells = point["confusion"]
     mean = ", on average over the repeats" if any(cells[key] % 1 for key in CELLS) else ""
+    mean = ", as estimated with the censored rows" if data["time"] else mean
     return (
         f"At the threshold set {aim(point)}, it found "
         f"{count(cells['tp'])} of {count(cells['tp'] + cells['fn'])} positive cases and raised "
@@ -207,10 +234,11 @@ def sample_size(summary: ComparisonSummary | ValidationSummary) -> str:
             f"The smaller class has {counted(size['smaller_class'], 'scored patient')}; a "
             f"validation usually needs at least {size['required']}."
         )
+    known = " whose outcome at the horizon is known" * bool(summary["data"]["time"])
     return (
         f"The sample {'meets' if size['adequate'] else 'falls short of'} Riley's minimum for "
         f"{counted(size['parameters'], 'parameter')}: {count(size['required'])} patients are "
-        f"needed, and it has {count(summary['data']['patients'])}."
+        f"needed, and it has {count(size['patients'])}{known}."
     )
 
 

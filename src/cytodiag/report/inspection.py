@@ -1,6 +1,7 @@
 """How a table was read, as text within 80 columns."""
 
 from cytodiag.phrases import count, counted
+from cytodiag.report.findings import follow_up
 from cytodiag.report.numbers import percent
 from cytodiag.report.text import bullets, paragraph, table
 from cytodiag.summary.types import CohortSummary, ColumnSummary, InspectionSummary
@@ -13,6 +14,7 @@ def inspection_text(summary: InspectionSummary) -> str:
     blocks = (
         _overview(data, summary["duplicate_rows"]),
         _classes(data),
+        paragraph(follow_up(data)),
         _columns(summary["columns"]),
         bullets("Assumed", data["assumptions"]),
         bullets("Needs attention", data["warnings"]),
@@ -26,7 +28,8 @@ def _overview(data: CohortSummary, duplicates: int) -> str:
         rows += f" from {counted(data['patients'], 'patient')}"
     text = f"{data['name']}: {rows}, {counted(len(data['features']), 'feature')}."
     if lacking := data["rows_read"] - data["rows"]:
-        text += f" Left out for lack of an outcome: {counted(lacking, 'row')}."
+        text += f" Left out for lack of an outcome{' or time' * bool(data['time'])}: "
+        text += f"{counted(lacking, 'row')}."
     return paragraph(f"{text} Duplicate rows (equal in every feature): {count(duplicates)}.")
 
 

@@ -56,7 +56,7 @@ def _make_up(members: list[MemberSummary]) -> str:
 
 def decision_rule(summary: ModelSummary) -> str:
     low, high = map(risk, summary["uncertain_bounds"])
-    positive = findings.class_name(summary["data"], "positive")
+    positive = findings.side_name(summary["data"], "positive")
     return (
         f"With a threshold set {findings.aim(summary)}, it calls a case "
         f"{positive} from a risk of {risk(summary['threshold'])}. A case is uncertain between "

@@ -10,6 +10,7 @@ from cytodiag.summary.types import (
     Part,
     Parts,
     Performance,
+    Plots,
     RiskQuality,
     Stability,
     Standing,
@@ -140,6 +141,17 @@ def net_benefit(summary: RiskQuality) -> ReportTable:
         ReportColumn("treat_all", "Treat all", score),
     ]
     return ReportTable(columns, summary["net_benefit"])
+
+
+def risk_groups(plots: Plots | None) -> ReportTable:
+    columns = [
+        ReportColumn("name", "Risk group"),
+        ReportColumn("rows", "Rows", count),
+        ReportColumn("predicted", "Mean predicted risk", percent),
+        ReportColumn("observed", "Kaplan-Meier risk", percent),
+    ]
+    found = plots and plots["risk_groups"]
+    return ReportTable(columns, found["groups"] if found else [])
 
 
 def predictive_values(summary: Assessment) -> ReportTable:

@@ -53,7 +53,9 @@ def comparison(summary: ComparisonSummary) -> str:
         _parts(summary["sites"]),
         paragraph(sites.pooled(summary)),
         bullets("Needs attention", cautions.of_comparison(summary)),
-        bullets("Notes", summary["notes"] + [POOLED] * design["pooled_auc"]),
+        bullets(
+            "Notes", summary["notes"] + [POOLED] * design["pooled_auc"] + _weighted(summary["data"])
+        ),
     )
 
 
@@ -79,7 +81,12 @@ def validation(summary: ValidationSummary) -> str:
         _shift(summary),
         _update(summary),
         bullets("Needs attention", cautions.of_validation(summary)),
+        bullets("Notes", _weighted(summary["data"])),
     )
+
+
+def _weighted(data: CohortSummary) -> list[str]:
+    return [findings.WEIGHTED] if data["time"] else []
 
 
 def blocks(*blocks: str, gap: str = "\n\n") -> str:
@@ -89,7 +96,10 @@ def blocks(*blocks: str, gap: str = "\n\n") -> str:
 def cohort(data: CohortSummary, features: int | None = None) -> str:
     left_out = cohort_tables.left_out_by_reason(data)
     if skipped := data["rows_read"] - data["rows"]:
-        left_out.append(f"{counted(skipped, 'row')} of {count(data['rows_read'])}: no outcome")
+        left_out.append(
+            f"{counted(skipped, 'row')} of {count(data['rows_read'])}: no outcome"
+            + " or time" * bool(data["time"])
+        )
     return blocks(
         paragraph(f"{data['name']}: {findings.cohort(data, features)}"),
         bullets("Left out", left_out),

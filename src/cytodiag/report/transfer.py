@@ -22,9 +22,11 @@ def refused_positives(summary: ValidationSummary) -> str:
     if not (refused := summary["refused"])["positives"]:
         return ""
     found = summary["performance"]["operating_point"]["confusion"]["tp"]
+    data = summary["data"]
+    tally = "has" if data["time"] else f"found {count(found)} of {count(data['positives'])}:"
     return (
-        f"Counting the {counted(refused['positives'], 'refused positive row')} as missed, it found "
-        f"{count(found)} of {count(summary['data']['positives'])}: a sensitivity of "
+        f"Counting the {counted(refused['positives'], 'refused positive row')} as missed, it "
+        f"{tally} a sensitivity of "
         f"{with_interval(summary['sensitivity_with_refused'], percent)}."
     )
 

@@ -23,7 +23,8 @@ def calibration(sample: Sample, risk: Floats) -> dict[str, Estimate]:
     ones = np.ones_like(score)
     found["intercept"] = _last_coefficient(sample, np.stack([ones]), offset=score)
     # The slope is infinite unless the classes overlap.
-    if score[:, y].min() < score[:, ~y].max() and score[:, ~y].min() < score[:, y].max():
+    ill, well = score[:, y], score[:, ~y & sample.truth.known]
+    if ill.min() < well.max() and well.min() < ill.max():
         found["slope"] = _last_coefficient(sample, np.stack([ones, score - score.mean()]), 0 * ones)
     return found
 

@@ -49,7 +49,7 @@ class Sample:
         return self
 
     def subset(self, rows: Bools) -> "Sample":
-        return Sample(self.truth.take(rows), self.patients[rows])
+        return Sample(self.truth.within(rows), self.patients[rows])
 
     @cached_property
     def class_counts(self) -> tuple[float, float]:
@@ -157,7 +157,7 @@ class FoldedSample(Sample):
         return scored
 
     def subset(self, rows: Bools) -> "FoldedSample":
-        return FoldedSample(self.truth.take(rows), self.patients[rows], self.fold_of[:, rows])
+        return FoldedSample(self.truth.within(rows), self.patients[rows], self.fold_of[:, rows])
 
     def margin(self, influence: Floats) -> float:
         return self._margin(influence, SMOOTHNESS * self.ties)

@@ -5,17 +5,26 @@ import numpy as np
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.outcome import Binary
 from cytodiag.stats import ranking
-from cytodiag.stats.intervals import Estimate, ends, estimate, mapped
+from cytodiag.stats.intervals import Estimate, ends, estimate, mapped, point_value
 from cytodiag.stats.samples import Sample
 
 
 def net_benefit(sample: Sample, risk: Floats, threshold: float) -> Estimate:
     called = risk >= threshold
     gain = sample.mean(benefit(called & sample.y, called & ~sample.y, threshold))
-    return mapped(lambda value: min(value, 1.0), gain)
+    shift = 0.0
+    if sample.truth.follow_up and risk.size:
+        exact = decision_curve(sample.truth.tiled(len(risk)), risk.ravel(), np.array([threshold]))
+        shift = exact[0] - point_value(gain)
+    return mapped(lambda value: min(value + shift, 1.0), gain)
 
 
 def decision_curve(truth: Binary, risk: Floats, thresholds: Floats) -> Floats:
+    """With censoring, Vickers and colleagues' form: Kaplan-Meier's risk among those called."""
+    if follow_up := truth.follow_up:
+        called = risk >= thresholds[:, None]
+        right = np.array([follow_up.risk(follow_up.horizon, rows) for rows in called])
+        return called.mean(axis=1) * benefit(right, 1 - right, thresholds)
     return benefit(*ranking.positives_at(truth, risk, thresholds), thresholds) / sum(truth.totals)
 
 

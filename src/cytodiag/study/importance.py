@@ -32,7 +32,9 @@ def brier_rises(
 ) -> Floats:
     """The rise in Brier score when a feature takes its values from random training rows."""
     rng = np.random.default_rng(seed)
-    rows = rng.permutation(fold.test)[:MOST_ROWS]
+    rows = rng.permutation(fold.test[dataset.binary.known[fold.test]])[:MOST_ROWS]
+    if not len(rows):
+        return np.zeros(len(features))
     donors = dataset.x[rng.choice(fold.train, len(rows))]
     x, truth = dataset.x[rows], dataset.binary.take(rows)
 

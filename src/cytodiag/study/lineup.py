@@ -8,6 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from cytodiag.data.outcome import Outcome
 from cytodiag.errors import InputError, unknown
 from cytodiag.families import FAMILIES
 from cytodiag.families.family import Family
@@ -15,7 +16,7 @@ from cytodiag.fitting.search import Search, blocks_of, search_of
 from cytodiag.options import ModelOptions
 
 MODELS = ("auto", *FAMILIES)
-AUTO_MEMBERS = ("logistic", "mlp", "forest", "boosting", "nb-discrete")
+AUTO_MEMBERS = ("logistic", "mlp", "forest", "boosting", "nb-discrete", "cox")  # cox needs times
 ROW_HOLDING_MEMBERS = ("svm", "knn")  # join auto only when the user allows it
 REFERENCE_FAMILY = "logistic"
 
@@ -52,11 +53,27 @@ class Entry:
 class Lineup:
     searches: dict[str, Search]  # everything that is tuned; entries share them
     entries: dict[str, Entry]
+    named: bool = True  # by the user, so that none may be passed over
+
+    def suited_to(self, outcome: Outcome) -> "Lineup":
+        """Without the families that need a follow-up time, where there is none."""
+        if outcome.follow_up:
+            return self
+        timed = {name for name, search in self.searches.items() if search.family.timed}
+        for name in timed & self.entries.keys() if self.named else ():
+            raise InputError(f"{name} needs a follow-up time. Name its column with --time.")
+        entries = {
+            name: replace(entry, members=tuple(m for m in entry.members if m not in timed))
+            for name, entry in self.entries.items()
+            if name not in timed
+        }
+        return replace(self, entries=entries).only(entries)
 
     def only(self, names: Iterable[str]) -> "Lineup":
         entries = {name: self.entries[name] for name in names}
         used = {member for entry in entries.values() for member in entry.members}
-        return Lineup({k: v for k, v in self.searches.items() if k in used}, entries)
+        searches = {name: search for name, search in self.searches.items() if name in used}
+        return replace(self, searches=searches, entries=entries)
 
     def seeing(self, columns: Iterable[str]) -> "Lineup":
         """The same models, on just these columns."""
@@ -110,7 +127,7 @@ def make_lineup(options: ModelOptions) -> Lineup:
     }
     auto = AUTO_MEMBERS + ROW_HOLDING_MEMBERS * options.allow_patient_rows
     entries = {n: Entry(Role.of(n), auto if n == "auto" else (n,)) for n in (*names, BASELINE)}
-    return Lineup(searches, entries).only(entries)
+    return Lineup(searches, entries, named=options.models is not None).only(entries)
 
 
 def one_model(options: ModelOptions) -> tuple[str, Lineup]:

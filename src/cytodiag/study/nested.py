@@ -45,6 +45,7 @@ class NestedValidation:
 
     def study(self, lineup: Lineup) -> Study:
         dataset, design = self._dataset, self.design
+        lineup = lineup.suited_to(dataset.outcome)
         lineup = lineup.against([column.feature.name for column in dataset.reference])
         outer, notes = outer_folds(dataset, design)
         # Under shuffled labels only what could be recommended has to run again.
@@ -76,7 +77,8 @@ class NestedValidation:
         """The same procedure as in an outer fold, on all rows."""
         rows = np.arange(len(self._dataset.y))
         everything = Fold(0, len(rows), rows, rows[:0])
-        (tally,) = self._tallies(lineup.only([name]), [(self._unchanged, [everything])])
+        lineup = lineup.suited_to(self._dataset.outcome).only([name])
+        (tally,) = self._tallies(lineup, [(self._unchanged, [everything])])
         return tally.classifiers(name)[0]
 
     def _tallies(self, lineup: Lineup, runs: Iterable[Run]) -> Iterator[Tally]:

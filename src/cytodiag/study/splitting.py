@@ -39,7 +39,7 @@ def outer_folds(dataset: Dataset, design: Resampling) -> tuple[tuple[Fold, ...],
 
 def check_classes(dataset: Dataset) -> int:
     """The number of patients in the rarer class, if that is enough to validate anything."""
-    counts = class_patients(dataset.y, dataset.patients)
+    counts = class_patients(dataset.binary, dataset.patients)
     if min(counts) < LEAST_PATIENTS:
         label = dataset.schema.positive if counts[1] <= counts[0] else dataset.schema.negative
         found = counted(min(counts), "patient" if dataset.schema.group else "case")
@@ -56,7 +56,7 @@ def _given_folds(dataset: Dataset, sites: Partition) -> tuple[tuple[Fold, ...], 
         replace(f, train=f.train[~np.isin(patients[f.train], patients[f.test])]) for f in folds
     ]
     for fold in apart:
-        if min(class_patients(dataset.y[fold.train], patients[fold.train])) < 2:
+        if min(class_patients(dataset.binary.take(fold.train), patients[fold.train])) < 2:
             raise InputError(
                 f"Holding out {sites.labels[fold.index]!r} of {sites.column!r} leaves fewer than 2 "
                 "patients of a class to train on. Merge folds, or leave out --fold-column."

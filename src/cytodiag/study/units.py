@@ -55,7 +55,7 @@ def run_unit(
     change: Change = UNCHANGED,
 ) -> Unit | str:
     """The tuned family, or why it failed."""
-    dataset = change.applied(dataset)
+    dataset = change.applied(dataset).learning_from(fold.train)
     seed = seed_for(design.seed, fold.repeat, fold.index)
     try:
         tuned = tune(search, make_plan(dataset, fold.train, design.inner_folds, seed), dataset)

@@ -52,6 +52,8 @@ class Updating:
 
 def run_update(validation: Validation) -> Updating:
     dataset, classifier, rows = validation.dataset, validation.model.classifier, ~validation.refused
+    if bool(dataset.schema.horizon) != bool(validation.model.schema.horizon):
+        raise InputError("--update keeps what a model predicts, so leave out --time and --horizon.")
     sample = Sample(dataset.binary, dataset.patients).subset(rows)
     log_odds = validation.model.judge(dataset).log_odds[rows]
     _check(sample, log_odds)
@@ -71,7 +73,9 @@ def run_update(validation: Validation) -> Updating:
 def refit(sample: Sample, log_odds: Floats, old: Cut) -> Refit:
     """A new intercept and threshold, and a new slope if its interval excludes 1."""
     slope, low, high = ends(calibration(sample, expit(log_odds)[None])["slope"])
-    shown = (high < 1 or low > 1) and min(class_patients(sample.y, sample.patients)) >= FOR_SLOPE
+    shown = (high < 1 or low > 1) and min(
+        class_patients(sample.truth, sample.patients)
+    ) >= FOR_SLOPE
     slope = max(slope, LEAST_SLOPE) if shown else 1.0
     intercept = point_value(calibration(sample, expit(slope * log_odds)[None])["intercept"])
     scores = Scores.of(intercept + slope * log_odds, sample.truth, sample.patients, SEED)
@@ -79,7 +83,7 @@ def refit(sample: Sample, log_odds: Floats, old: Cut) -> Refit:
 
 
 def _check(sample: Sample, log_odds: Floats) -> None:
-    if (rarer := min(class_patients(sample.y, sample.patients))) < FEWEST:
+    if (rarer := min(class_patients(sample.truth, sample.patients))) < FEWEST:
         raise InputError(
             f"--update needs {FEWEST} scored patients of each class, and the smaller class has "
             f"{rarer}. Leave it out to measure the model as it is."

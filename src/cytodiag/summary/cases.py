@@ -5,6 +5,7 @@ import pandas as pd
 
 from cytodiag.arrays import Floats
 from cytodiag.data.dataset import Dataset
+from cytodiag.data.outcome import Binary
 from cytodiag.study.record import Study
 from cytodiag.study.validation import Validation
 
@@ -22,7 +23,7 @@ def study_predictions(study: Study) -> pd.DataFrame:
             "row": np.tile(dataset.rows, repeats),
             "repeat": np.repeat(np.arange(repeats), len(dataset.y)),
             "fold": fold_of.ravel(),
-            "truth": np.tile(dataset.y.astype(int), repeats),
+            "truth": _truth(dataset.binary.tiled(repeats)),
             **{name: result.risk.ravel() for name, result in study.results.items()},
         }
     )
@@ -34,7 +35,7 @@ def validation_predictions(validation: Validation) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "row": dataset.rows,
-            "truth": dataset.y.astype(int),
+            "truth": _truth(dataset.binary),
             f"p_{dataset.schema.positive}": validation.risk,
             "decision": pd.Series(labels).mask(refused),
             "uncertain": validation.uncertain,
@@ -43,9 +44,15 @@ def validation_predictions(validation: Validation) -> pd.DataFrame:
     )
 
 
+def _truth(truth: Binary) -> pd.Series:
+    """Empty for a row that was censored before the horizon."""
+    answers = pd.Series(truth.y.astype(int))
+    return answers.astype("Int64").where(truth.known) if truth.follow_up else answers
+
+
 def missed_cases(dataset: Dataset, risk: Floats) -> pd.DataFrame:
     """The rows whose risk was furthest on the wrong side of 0.5. Their labels deserve a look."""
-    wrong = np.flatnonzero(np.where(dataset.y, risk < 0.5, risk >= 0.5))
+    wrong = np.flatnonzero(np.where(dataset.y, risk < 0.5, risk >= 0.5) & dataset.binary.known)
     worst = wrong[np.argsort(-np.abs(risk - dataset.y)[wrong], kind="stable")][:MOST_MISSED]
     return pd.DataFrame(
         {

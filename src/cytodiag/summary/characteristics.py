@@ -38,7 +38,8 @@ def missing_counts(dataset: Dataset) -> dict[str, int]:
 
 def _describe(feature: Feature, column: Floats, dataset: Dataset) -> Characteristic:
     present = ~np.isnan(column)
-    values, y, patients = column[present], dataset.y[present], dataset.patients[present]
+    values, patients = column[present], dataset.patients[present]
+    y = dataset.labelled_positive[present]
     entry = Characteristic(
         feature=feature.name, missing=len(column) - len(values), difference=None, rows=[]
     )

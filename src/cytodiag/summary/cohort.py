@@ -15,6 +15,7 @@ from cytodiag.summary.types import (
     ColumnSummary,
     InspectionSummary,
     Provenance,
+    TimeSummary,
 )
 from cytodiag.tables.table import Column, Table
 
@@ -23,7 +24,7 @@ _TYPES = {Kind.DAMAGED: "mixed", Kind.TEXT: "text", Kind.MANY: "text"}
 
 def describe_data(dataset: Dataset, privately: bool = False) -> CohortSummary:
     """The `data` object that every command's JSON holds. `privately` lets its notes quote cells."""
-    schema = dataset.schema
+    schema, positives = dataset.schema, int(dataset.labelled_positive.sum())
     return {
         "name": dataset.name,
         "rows": len(dataset.y),
@@ -32,13 +33,29 @@ def describe_data(dataset: Dataset, privately: bool = False) -> CohortSummary:
         "target": schema.target,
         "positive": schema.positive,
         "negative": schema.negative,
-        "positives": int(dataset.y.sum()),
+        "positives": positives,
+        "classes": {schema.positive: positives, schema.negative: len(dataset.y) - positives},
+        "time": _time(dataset),
         "group": schema.group,
         "features": schema.names,
         "categorical": [feature.name for feature in schema.features if feature.categories],
         "ignored": dict(dataset.ignored),
         "assumptions": [note.told(privately) for note in dataset.assumptions],
         "warnings": [note.told(privately) for note in dataset.warnings],
+    }
+
+
+def _time(dataset: Dataset) -> TimeSummary | None:
+    horizon, follow_up = dataset.schema.horizon, dataset.outcome.follow_up
+    if not (horizon and follow_up):
+        return None
+    return {
+        "column": horizon.column,
+        "horizon": horizon.at,
+        "unit": horizon.unit,
+        "events": int(follow_up.positive.sum()),
+        "censored": int(follow_up.censored.sum()),
+        "risk": dataset.binary.prevalence,
     }
 
 
@@ -77,6 +94,7 @@ def describe_table(table: Table, dataset: Dataset) -> InspectionSummary:
 def _unused(column: Column, dataset: Dataset) -> tuple[str, Kind, float]:
     roles = dict.fromkeys(dataset.schema.identifiers, "identifier")
     roles |= {dataset.schema.group: "patient"} if dataset.schema.group else {}
+    roles |= dict.fromkeys(dataset.schema.horizon.columns if dataset.schema.horizon else (), "time")
     roles |= {dataset.sites.column: "folds"} if dataset.sites else {}
     column = without_unknowns(column)
     missing = column.text.null_count / len(column.text)
@@ -91,7 +109,8 @@ def _digest(dataset: Dataset) -> str:
     """A hash of the values that were analysed, so the file's name and format do not matter."""
     columns = [[feature.name, feature.categories] for feature in dataset.schema.features]
     digest = hashlib.sha256(json.dumps(columns).encode())
-    for values in dataset.x, dataset.y, dataset.patients:
+    times = [dataset.outcome.follow_up.time] if dataset.outcome.follow_up else []
+    for values in dataset.x, dataset.outcome.strata, dataset.patients, *times:
         # NaN has many bit patterns, and no real value is infinite.
         digest.update(np.ascontiguousarray(np.fmin(values, np.inf), "<f8").data)
     return digest.hexdigest()

@@ -14,7 +14,7 @@ from cytodiag.options import Design
 from cytodiag.stats import contrasts, metrics, sample_size
 from cytodiag.stats.calibration import logits
 from cytodiag.stats.contrasts import Losses
-from cytodiag.stats.intervals import Estimate, ends, estimate, point_value
+from cytodiag.stats.intervals import Estimate, ends, estimate, patient_count, point_value
 from cytodiag.stats.metrics import Rates
 from cytodiag.stats.samples import FoldedSample
 from cytodiag.study.lineup import BASELINE, REFERENCE, Role
@@ -236,5 +236,11 @@ def _sample_size(dataset: Dataset, risk: Floats) -> DevelopmentSize:
     loss /= sum(truth.totals)
     r2 = sample_size.anticipated_r2(prevalence, loss)
     required = sample_size.required_patients(parameters, prevalence, r2)
-    adequate = bool(dataset.patients.max() + 1 >= required)
-    return {"parameters": parameters, "r2": r2, "required": required, "adequate": adequate}
+    known = patient_count(dataset.patients[truth.known])
+    return {
+        "parameters": parameters,
+        "r2": r2,
+        "patients": known,
+        "required": required,
+        "adequate": known >= required,
+    }

@@ -18,6 +18,7 @@ from cytodiag.study.validation import Validation
 from cytodiag.summary.characteristics import characteristics
 from cytodiag.summary.comparison import folded_sample, held_out
 from cytodiag.summary.performance import FEWEST, Scored
+from cytodiag.summary.risk_groups import risk_groups
 from cytodiag.summary.types import (
     CalibrationBin,
     Curves,
@@ -34,7 +35,7 @@ def curves(sample: Sample, risk: Floats) -> Curves:
     """The ROC curve is averaged as the AUC is. The others pool all folds and repeats."""
     raised, found = np.mean([_roc(*part) for part in sample.ranked(risk)], axis=0)
     truth, risk = sample.truth.tiled(len(risk)), risk.ravel()
-    true, false = ranking.positives_at(truth, risk, np.unique(risk)[::-1])
+    true, false = ranking.positives_at(truth, risk, np.unique(risk[truth.known])[::-1])
     recall, alarms = true / true[-1], false / false[-1]
     # Evenly spaced along the ROC curve, which keeps its corners where one class is rare.
     kept = np.unique(np.searchsorted(recall + alarms, ALONG))
@@ -82,7 +83,7 @@ def calibration_bins(scored: Scored) -> list[CalibrationBin]:
 def _merged(bands: Ints, sample: Sample, least: int) -> list[Bools]:
     masks, pending = [], np.zeros(bands.shape, bool)
     for band in np.unique(bands):
-        pending = pending | (bands == band)
+        pending = pending | ((bands == band) & sample.truth.known)
         patients = patient_count(sample.patients[pending.any(axis=0)])
         if min(patients, pending.sum() / len(bands)) >= least:
             masks.append(pending)
@@ -127,5 +128,6 @@ def _details(dataset: Dataset, scored: Scored, others: dict[str, Curves]) -> Det
             "other_curves": others,
             "calibration_bins": calibration_bins(scored),
             "risk_distribution": risk_distribution(scored),
+            "risk_groups": risk_groups(scored),
         }
     return details

@@ -19,6 +19,7 @@ from cytodiag.summary.types import (
     ModelSummary,
     RestsOn,
     Standing,
+    TimeSummary,
     UpdateSummary,
 )
 
@@ -29,8 +30,9 @@ def training_record(summary: ComparisonSummary) -> TrainingRecord:
     data = summary["data"]
     counts = data["rows"], data["rows_read"], data["patients"]
     told = tuple(data["assumptions"]), tuple(data["warnings"])
+    timed = (data["time"]["events"], data["time"]["censored"]) if data["time"] else ()
     return TrainingRecord(
-        Cohort(data["name"], *counts, data["ignored"], *told),
+        Cohort(data["name"], *counts, data["ignored"], *told, data["classes"], *timed),
         notes=(*summary["notes"], *summary["approximations"]),
         **summary["design"],
         **summary["provenance"],
@@ -179,6 +181,22 @@ def _rests_on(estimate: NestedEstimate) -> RestsOn | None:
 
 
 def _cohort(model: Model, cohort: Cohort) -> CohortSummary:
+    schema, prevalence = model.schema, model.predictors[0].training_prevalence
+    positives = round(prevalence * cohort.rows)
+    classes = cohort.classes or {
+        schema.positive: positives,
+        schema.negative: cohort.rows - positives,
+    }
+    time: TimeSummary | None = None
+    if horizon := schema.horizon:
+        time = {
+            "column": horizon.column,
+            "horizon": horizon.at,
+            "unit": horizon.unit,
+            "events": cohort.events,
+            "censored": cohort.censored,
+            "risk": prevalence,
+        }
     return {
         "name": cohort.name,
         "rows": cohort.rows,
@@ -187,7 +205,9 @@ def _cohort(model: Model, cohort: Cohort) -> CohortSummary:
         "target": model.schema.target,
         "positive": model.schema.positive,
         "negative": model.schema.negative,
-        "positives": round(model.predictor.training_prevalence * cohort.rows),
+        "positives": classes.get(schema.positive, 0),
+        "classes": classes,
+        "time": time,
         "group": model.schema.group,
         "ignored": cohort.ignored,
         "assumptions": list(cohort.assumptions),

@@ -112,7 +112,7 @@ def by_part(scored: Scored, partition: Partition | None) -> Parts | None:
 def _part(whole: Scored) -> Part:
     y, scored = whole.sample.y, whole.without_refused()
     refused = len(y) - len(scored.sample.y)
-    if patient_count(scored.sample.patients) < FEWEST:
+    if patient_count(scored.sample.patients[scored.sample.truth.known]) < FEWEST:
         scored = whole.subset(np.zeros_like(y))
     return {
         "rows": len(y),

@@ -8,6 +8,15 @@ from cytodiag.stats.metrics import Measures, Rates, Referral
 from cytodiag.stats.smoothing import SmoothCurve
 
 
+class TimeSummary(TypedDict):
+    column: str
+    horizon: float
+    unit: str  # empty if the column's name does not give it
+    events: int  # by the horizon
+    censored: int  # before it
+    risk: float  # Kaplan and Meier's, by the horizon
+
+
 class CohortSummary(TypedDict):
     name: str
     rows: int
@@ -16,7 +25,9 @@ class CohortSummary(TypedDict):
     target: str
     positive: str
     negative: str
-    positives: int
+    positives: int  # the rows with the positive label, whatever their time
+    classes: dict[str, int]
+    time: TimeSummary | None
     group: str | None
     features: NotRequired[list[str]]  # a model describes these on their own
     categorical: NotRequired[list[str]]
@@ -164,6 +175,7 @@ class Permutation(TypedDict):
 class DevelopmentSize(TypedDict):
     parameters: int
     r2: float
+    patients: int  # whose outcome is known
     required: int
     adequate: bool
 
@@ -352,12 +364,28 @@ class RiskDistribution(TypedDict):
     negative: list[float]
 
 
+class RiskGroup(TypedDict):
+    name: str
+    rows: int
+    predicted: float  # by the horizon
+    observed: float | None
+    event_free: list[float]  # at the first of the times, while enough are at risk
+    at_risk: list[int]  # at the marks
+
+
+class RiskGroups(TypedDict):
+    times: list[float]
+    marks: list[float]
+    groups: list[RiskGroup]
+
+
 class Plots(TypedDict):
     curves: Curves
     other_curves: dict[str, Curves]
     calibration_bins: list[CalibrationBin]
     calibration_curve: NotRequired[SmoothCurve | None]
     risk_distribution: RiskDistribution
+    risk_groups: RiskGroups | None
 
 
 class Details(TypedDict):

@@ -1,8 +1,9 @@
 """The summary of a saved model's results on another cohort."""
 
 from cytodiag.data.outcome import Binary
+from cytodiag.fitting.folds import class_patients
 from cytodiag.model.classifier import Classifier
-from cytodiag.stats.intervals import ends, patient_count
+from cytodiag.stats.intervals import ends
 from cytodiag.stats.samples import Sample
 from cytodiag.study.validation import Validation
 from cytodiag.summary.characteristics import missing_counts
@@ -77,5 +78,5 @@ def _no_skill_brier(truth: Binary) -> float:
 
 
 def _sample_size(sample: Sample) -> ValidationSize:
-    rarer = min(patient_count(sample.patients[rows]) for rows in (sample.y, ~sample.y))
+    rarer = min(class_patients(sample.truth, sample.patients))
     return {"smaller_class": rarer, "required": ENOUGH, "adequate": rarer >= ENOUGH}

@@ -7,7 +7,7 @@ from cytodiag.data.dataset import Dataset
 from cytodiag.errors import InputError, nothing_fitted, unknown
 from cytodiag.families import FAMILIES
 from cytodiag.options import DataOptions, ModelOptions, Protocol, Resources, SweepOptions
-from cytodiag.study.lineup import make_lineup
+from cytodiag.study.lineup import Lineup, make_lineup
 from cytodiag.study.runner import Progress
 from cytodiag.sweeps.running import Recipe, Sweep, Sweeper
 from cytodiag.sweeps.splits import REST, affordable
@@ -19,6 +19,7 @@ HELD_OUT = "The table is large, so one holdout stands in for cross-validation. -
 
 @dataclass(frozen=True)
 class SweepRequest:
+    lineup: Lineup
     recipes: dict[str, Recipe]
     protocol: Protocol
     setting: str | None  # None for training size
@@ -27,11 +28,13 @@ class SweepRequest:
 
     def run(self, dataset: Dataset, resources: Resources, progress: Progress | None) -> Sweep:
         sweeper = Sweeper(dataset, affordable(dataset, self.protocol), resources, progress)
+        suited = self.lineup.suited_to(dataset.outcome).entries
+        recipes = {name: self.recipes[name] for name in suited}
         if self.setting:
-            sweep = sweeper.by_setting(self.recipes, self.setting, self.values)
+            sweep = sweeper.by_setting(recipes, self.setting, self.values)
         else:
-            sweep = sweeper.by_size(self.recipes, self.values)
-        if sweep.failures and len(sweep.failures) == len(self.recipes) - 1:
+            sweep = sweeper.by_size(recipes, self.values)
+        if sweep.failures and len(sweep.failures) == len(recipes) - 1:
             raise nothing_fitted(sweep.failures)
         changed = sweeper.protocol != self.protocol
         return replace(sweep, notes=(HELD_OUT, *sweep.notes)) if changed else sweep
@@ -43,24 +46,26 @@ def request_of(
     _refuse_conflicts(asked, models, protocol, reading)
     if asked.metric not in METRICS:
         raise unknown("metric", asked.metric, METRICS)
-    recipes = with_fixed(_recipes(models), asked.fix, asked.vary)
+    lineup = _lineup(models)
+    recipes = {name: Recipe(lineup.searches[name]) for name in lineup.entries}
+    recipes = with_fixed(recipes, asked.fix, asked.vary)
     tune = bool(not asked.vary or models.config) if protocol.tune is None else protocol.tune
     protocol = replace(protocol, holdout=value_of(protocol.holdout), tune=tune)
     if asked.vary:
         values = setting_values(recipes.values(), asked.vary, asked.values)
     else:
         values = [] if asked.sizes is None else values_of(asked.sizes, "--sizes")
-    return SweepRequest(recipes, protocol, asked.vary, asked.metric, values)
+    return SweepRequest(lineup, recipes, protocol, asked.vary, asked.metric, values)
 
 
-def _recipes(options: ModelOptions) -> dict[str, Recipe]:
-    lineup = make_lineup(
-        replace(options, models=list(FAMILIES)) if options.models is None else options
-    )
+def _lineup(options: ModelOptions) -> Lineup:
+    lineup = make_lineup(options)
+    if options.models is None:
+        lineup = lineup.only(name for name in lineup.entries if name != "auto")
     if "auto" in lineup.entries or not lineup.models():
         singles = ", ".join(name for name, family in FAMILIES.items() if family.uses_features)
         raise InputError(f"A sweep takes single families, not auto or baseline alone: {singles}.")
-    return {name: Recipe(lineup.searches[name]) for name in lineup.entries}
+    return lineup
 
 
 def _refuse_conflicts(

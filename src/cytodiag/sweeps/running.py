@@ -10,7 +10,7 @@ import numpy as np
 from cytodiag.arrays import Floats
 from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.folds import Fold, seed_for
-from cytodiag.fitting.pipeline import score_candidates
+from cytodiag.fitting.pipeline import score_candidates, usable_rows
 from cytodiag.fitting.plan import sample_size, sampled, screen_columns
 from cytodiag.fitting.search import Search, candidate_of
 from cytodiag.options import Protocol, Resources
@@ -164,11 +164,11 @@ def _raw_scores(
 ) -> FoldScores:
     """Each search has one candidate, and they are fitted together."""
     together = replace(searches[0], candidates=tuple(s.candidates[0] for s in searches))
-    family, train, notes = together.family, fold.train, []
+    family, train, notes = together.family, usable_rows(together.family, dataset, fold.train), []
     seed = seed_for(protocol.seed, fold.repeat, fold.index)
     if (most := sample_size(together, len(train))) and len(train) > most:
         # Tuning samples the classes equally, but here no calibration follows to undo that.
-        train = np.sort(train[stratified_order(dataset.y[train], train, seed)[:most]])
+        train = np.sort(train[stratified_order(dataset.outcome.strata[train], train, seed)[:most]])
         notes.append(sampled(family, most))
     together, screened = screen_columns(together, len(train), dataset.x.shape[1])
     try:

@@ -23,7 +23,7 @@ def affordable(dataset: Dataset, protocol: Protocol) -> Protocol:
     """On a large cohort, tuning at every point in ten folds takes minutes and adds little."""
     unasked = protocol.folds is None and protocol.holdout is None and protocol.repeats == 1
     free = unasked and not protocol.file_order and not dataset.sites
-    rarer = min(class_patients(dataset.y, dataset.patients))
+    rarer = min(class_patients(dataset.binary, dataset.patients))
     large = len(dataset.y) >= LARGE_ROWS and rarer >= LARGE_PATIENTS
     return (
         replace(protocol, holdout=LARGE_HOLDOUT) if protocol.tune and free and large else protocol
@@ -69,12 +69,12 @@ def splits_by_size(
     }
 
 
-def stratified_order(y: Bools, patients: Ints, seed: int) -> Ints:
+def stratified_order(strata: Ints | Bools, patients: Ints, seed: int) -> Ints:
     """A shuffle that keeps a patient's rows together, and the prevalence in any first part."""
     patient = np.unique(patients, return_inverse=True)[1]
-    positive = np.bincount(patient, y) > 0
-    rng, place = np.random.default_rng(seed), np.empty(len(positive))
-    for members in positive, ~positive:
+    kind = np.ceil(np.bincount(patient, strata) / np.bincount(patient))
+    rng, place = np.random.default_rng(seed), np.empty(len(kind))
+    for members in kind == np.unique(kind)[::-1, None]:
         place[members] = rng.permutation(members.sum()) / members.sum()
     return np.lexsort((patient, place[patient]))
 
@@ -83,7 +83,7 @@ def _order(dataset: Dataset, protocol: Protocol, rows: Ints, *path: int) -> Ints
     if protocol.file_order:
         return rows
     seed = seed_for(protocol.seed, *path)
-    return rows[stratified_order(dataset.y[rows], dataset.patients[rows], seed)]
+    return rows[stratified_order(dataset.outcome.strata[rows], dataset.patients[rows], seed)]
 
 
 def _cut(dataset: Dataset, protocol: Protocol, size: int) -> Fold:
@@ -104,7 +104,7 @@ def _blocks(dataset: Dataset, folds: int) -> list[Fold]:
 
 
 def _usual(dataset: Dataset, rows: int) -> list[float]:
-    rarer = min(class_patients(dataset.y, dataset.patients)) * rows / len(dataset.y)
+    rarer = min(class_patients(dataset.binary, dataset.patients)) * rows / len(dataset.y)
     return [share for share in USUAL_SIZES if share * rarer >= USUAL_FEWEST or share > 0.5]
 
 
@@ -124,20 +124,20 @@ def _count(given: object, whole: int, most: int, option: str) -> int:
 
 
 def _checked(dataset: Dataset, protocol: Protocol, folds: Sequence[Fold]) -> tuple[Fold, ...]:
-    y, patients = dataset.y, dataset.patients
+    truth, patients = dataset.binary, dataset.patients
     unsorted = " If the file is sorted by class, leave out --file-order." * protocol.file_order
     for fold in folds:
-        if min(class_patients(y[fold.train], patients[fold.train])) < FEWEST:
+        if min(class_patients(truth.take(fold.train), patients[fold.train])) < FEWEST:
             raise InputError(
                 f"A training set of {len(fold.train):,} rows has fewer than {FEWEST} patients of "
                 f"one class. Train on more rows.{unsorted}"
             )
-    tested = y[folds[0].test]
+    tested = truth.y[folds[0].test]
     if not len(tested):
         raise InputError(
             "Every patient in the last rows also has an earlier row, so nobody is left to test. "
             "Hold out more rows, or leave out --file-order."
         )
-    if len(folds) == 1 and tested.min() == tested.max():
+    if len(folds) == 1 and not all(truth.take(folds[0].test).totals):
         raise InputError(f"The test rows are all of one class. Hold out more rows.{unsorted}")
     return tuple(folds)
