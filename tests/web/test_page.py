@@ -147,7 +147,7 @@ def test_from_a_file_to_a_model(tab, study, cohort):
     says(tab, ".overview", "wbc: 699 rows")
     expect(tab.locator(".results")).to_be_hidden()
     press(tab, "clinic.csv, with its results")
-    with tab.expect_response(re.compile("/inspect")):
+    with tab.expect_response(re.compile("/reading")):
         tab.get_by_label("Upload your own").set_input_files(path)
     expect(report).to_be_visible()
 
@@ -254,9 +254,31 @@ def test_a_patient_column_that_groups_nothing_leads_to_a_pattern(tab, study, coh
     says(
         tab, ".notes", "groups nothing. If only a part of each ID is the patient, give that part in"
     )
-    unfold(tab, "More about")
+    unfold(tab, "Follow-up")
     field(tab, "Patient ID pattern").fill(r"^P(\d)")
     says(tab, ".overview", "75 rows from 10 patients")
+
+
+def test_a_follow_up_time_and_its_horizon(tab, upload):
+    press(tab, "Study", "link")
+    enter(tab.locator("#wpbc"))
+    says(tab, ".overview", "the event by 24 months")
+    unfold(tab, "Follow-up")
+    unfold(tab, "Study settings")
+    expect(cox := tab.locator("#models [value=cox]")).to_be_checked()
+    field(tab, "Follow-up time").select_option("time")
+    field(tab, "Horizon").fill("36")
+    says(tab, ".overview", "the event by 36 months")
+    enter(tab.get_by_role("button", name="No horizon"))
+    expect(cox).to_have_count(0)
+
+    timed = cytodiag.train("wpbc", model="cox", folds=3)
+    press(tab, "Score", "link")
+    upload("Open another model file", timed.to_bytes(), "timed.cyto")
+    says(tab, ".model-name", "timed.cyto")
+    press(tab, "Typical values")
+    press(tab, "Score this case")
+    says(tab, ".risk", "by 24 months")
 
 
 def test_doubts_are_settled_with_a_button_and_any_code_can_be_typed(tab, study, cohort):
@@ -277,7 +299,7 @@ def test_doubts_are_settled_with_a_button_and_any_code_can_be_typed(tab, study, 
 
 def test_every_declared_option_has_a_control_and_a_wrong_one_is_named(tab, study, cohort):
     study(cohort)
-    for title in "More about", "File settings", "Study settings":
+    for title in "Follow-up", "File settings", "Study settings":
         unfold(tab, title)
     own = {"positive", "ignore", "keep", "categorical", "numeric", "models", *setup()["rules"][1:]}
     for name, option in COMMANDS["compare"].items():

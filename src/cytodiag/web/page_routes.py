@@ -7,13 +7,18 @@ from fastapi import APIRouter, Body
 from fastapi.responses import FileResponse, RedirectResponse
 
 import cytodiag
+from cytodiag.data.cases import load_cohort
 from cytodiag.declaring import Option
 from cytodiag.families import FAMILIES
-from cytodiag.options import COMMANDS, OPTIONS, RULES, FileOptions
+from cytodiag.options import COMMANDS, OPTIONS, RULES, DataOptions, FileOptions
+from cytodiag.report.findings import cohort
 from cytodiag.study.lineup import BASELINE, MODELS, title_of
+from cytodiag.summary.cohort import describe_data
+from cytodiag.web.bodies import DataSettings
 from cytodiag.web.guard import MOST_UPLOAD_BYTES
 from cytodiag.web.job_routes import job_status, queued
 from cytodiag.web.storage import CurrentStorage
+from cytodiag.web.study_routes import inspect_table
 
 STATIC = Path(__file__).with_name("static")
 REPORT_STYLE = Path(cytodiag.__file__).with_name("report") / "templates" / "report.css"
@@ -48,6 +53,7 @@ def setup() -> dict[str, Any]:
         "of_files": list(FileOptions.declared()),
         "rules": RULES,
         "models": {name: title_of(name) for name in MODELS if name != BASELINE},
+        "need_time": [name for name, family in FAMILIES.items() if family.timed],
         "hold_rows": [name for name, family in FAMILIES.items() if family.holds_rows],
         "most_bytes": MOST_UPLOAD_BYTES,
     }
@@ -59,6 +65,21 @@ def _control(option: Option) -> dict[str, Any]:
         "label": option.label or option.name.replace("_", " ").capitalize(),
         "kind": getattr(option.kind, "__name__", "str"),
     }
+
+
+@router.post("/tables/{table}/reading.json")
+def reading(
+    storage: CurrentStorage, table: str, settings: DataSettings, model: str = ""
+) -> dict[str, Any]:
+    """How a study would read the table; or how a validation would, given a model."""
+    if model:
+        saved, options = storage.model(model).trained.model, DataOptions.of(**settings.given())
+        opened = storage.table(table, settings, saved.schema.columns)
+        dataset = load_cohort(opened, None, saved.schema, options, saved.profile.ranges)
+        read: dict[str, Any] = {"data": describe_data(dataset, privately=True)}
+    else:
+        read = inspect_table(storage, table, settings)
+    return read | {"overview": cohort(read["data"])}
 
 
 @router.post("/status.json")

@@ -6,10 +6,8 @@ from typing import Any
 from fastapi import APIRouter, UploadFile
 
 from cytodiag.api.inspecting import inspect, list_columns
-from cytodiag.data.cases import load_cohort
-from cytodiag.options import DataOptions, Design, ModelOptions
+from cytodiag.options import Design, ModelOptions
 from cytodiag.study.lineup import make_lineup, one_model
-from cytodiag.summary.cohort import describe_data
 from cytodiag.web import work
 from cytodiag.web.bodies import (
     CompareSettings,
@@ -69,17 +67,6 @@ def train(storage: CurrentStorage, table: str, settings: TrainSettings) -> JobSt
     one_model(ModelOptions.of(**options))
     Design.of(**options)
     return start_job(storage, "train", partial(work.train, storage.table(table, settings), options))
-
-
-@router.post("/tables/{table}/match")
-def match(
-    storage: CurrentStorage, file: ChosenModel, table: str, settings: ValidateSettings
-) -> dict[str, Any]:
-    """How `validate` would read the table for a model."""
-    model, options = file.trained.model, DataOptions.of(**settings.given())
-    opened = storage.table(table, settings, model.schema.columns)
-    cohort = load_cohort(opened, None, model.schema, options, model.profile.ranges)
-    return {"data": describe_data(cohort, privately=True)}
 
 
 @router.post("/tables/{table}/validate", status_code=202)

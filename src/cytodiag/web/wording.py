@@ -61,8 +61,8 @@ def model_wording(summary: ModelSummary) -> dict[str, Any]:
         "cohort": findings.cohort(data, len(summary["features"])),
         "measured": _measured(summary),
         "decision": decision_rule(summary),
-        "positive": findings.class_name(data, "positive"),
-        "negative": findings.class_name(data, "negative"),
+        "positive": findings.side_name(data, "positive"),
+        "negative": findings.side_name(data, "negative"),
         "cautions": [*model_cautions(summary), *filter(None, limits)],
         "figures": [
             {"title": title, "value": shown(e["value"], style), "interval": interval(e, style)}

@@ -5,7 +5,7 @@ import { forPage, panel, set } from "./options.js";
 import { change } from "./state.js";
 
 const MOST_SHOWN = 200;
-const ROLES = { target: "the outcome", patient: "the patient column" };
+const ROLES = { target: "the outcome", patient: "the patient column", time: "the follow-up time" };
 export const OF_COLUMNS = ["ignore", "keep", "categorical", "numeric"];
 
 /** `inspection` is missing while the table cannot be read. */

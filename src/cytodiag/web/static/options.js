@@ -7,6 +7,7 @@ import { change, forgetRefusals, same, state } from "./state.js";
 const about = setup.options;
 const inPercent = (name) => about[name].bounds.lt === 1 || about[name].metavar === "LOW,HIGH";
 const isNumber = (name) => ["int", "float"].includes(about[name].kind);
+const listsColumns = (name) => about[name].metavar === "A,B" || name === "time"; // which may lie in two
 export const labelOf = (name) => about[name].label;
 
 export function set(owner, changes) {
@@ -15,6 +16,7 @@ export function set(owner, changes) {
 }
 
 function valueOf(name, typed) {
+  if (Array.isArray(typed) && about[name].kind === "str") return typed.join(",") || null;
   if (typeof typed !== "string") return typed;
   const number = (text) => (Number.isFinite(+text) ? Number((text / (inPercent(name) ? 100 : 1)).toPrecision(15)) : text);
   const parts = (mark) => typed.split(mark).map((part) => part.trim()).filter(Boolean);
@@ -71,6 +73,8 @@ const PHRASES = [
   [/ \((see )?--[a-z-]+( none)?\)/g, ""],
   [/with --fold-column .*/g, "with --fold-column"],
   [/([Tt]he) fold column/g, "$1 site column"],
+  [/give --time A,B/g, "add both under --time"],
+  [/(give )?--horizon none/g, (_, give) => `${give ? "choose " : ""}“No horizon” under “Follow-up and patient IDs”`],
   [/left out by --ignore/g, "left out by you"],
   [/--(ignore|keep)\b/g, "its tick box under Columns"],
   [/--(categorical|numeric)\b/g, "“Read as” under Columns"],
@@ -101,14 +105,14 @@ export function answersTo(refusal, owner) {
   if (doubts.length) {
     return el("div", {}, doubts.map((d) => el("div", { className: "doubt" }, el("p", {}, forPage(d.problem)), row(d.answers.map(answer)))));
   }
-  const offered = field in about && !["target", "positive"].includes(field) && candidates.length > 0;
+  const offered = field in about && !["target", "positive"].includes(field) && candidates.length > 0 && candidates.length <= 50;
   return offered && row(candidates.map((value) => button(value, () => set(owner, added(owner.options, { [field]: value })))));
 }
 
 function added(options, answer) {
   const joined = ([name, value]) => {
     if (about[name].kind === "bool") return [name, true];
-    if (about[name].metavar === "A,B") return [name, toggled(options[name], value, true)];
+    if (listsColumns(name)) return [name, toggled(options[name], value, true)];
     return [name, about[name].repeats ? `${options[name] ?? ""}\n${value}`.trim() : value];
   };
   return Object.fromEntries(Object.entries(answer).map(joined));
@@ -120,6 +124,7 @@ const HINTS = {
   decimal: "As in 12.5 or 12,5.",
   transpose: "And each measurement is a row.",
   folds: "The parts of the table that are each tested on in turn.",
+  horizon: "Predict the event by this time, in the unit of the follow-up time.",
   header: "A row number, or none.",
   separator: "A character, tab or space.",
   fold_column: "Test on one site at a time.",
@@ -128,7 +133,12 @@ const HINTS = {
   prevalence: "How common the positive class is where these cases come from. The risks and the threshold move to match, so decisions stay.",
 };
 const SUGGESTIONS = {
-  group_pattern: { "Up to the last - or _": "^(.+)[-_./ ]", "Up to the first": "^(.+?)[-_./ ]", "Up to the last digit": "^(.*\\d)" },
+  group_pattern: {
+    "Up to the last - or _": { group_pattern: "^(.+)[-_./ ]" },
+    "Up to the first": { group_pattern: "^(.+?)[-_./ ]" },
+    "Up to the last digit": { group_pattern: "^(.*\\d)" },
+  },
+  horizon: { "No horizon: a plain yes or no": { horizon: "none", time: [] } },
 };
 
 /** `scope` has the `id` of its place, the `owner` of the options, and perhaps `columns` and a `refusal`. */
@@ -144,13 +154,13 @@ export function control(name, scope) {
   const names = columns.map((column) => column.name);
 
   if (kind === "bool") return el("div", { className: "field switch" }, tick(labelOf(name), !!typed, choose, common), hint);
-  if (metavar === "COLUMN") return labelled(select([["", scope.automatic?.[name] ?? "none"], ...names], typed ?? "", choose, common));
-  if (metavar === "A,B") {
+  if (listsColumns(name)) {
     const chip = (one) => button(`${one} ×`, () => choose(toggled(typed, one, false)), { ariaLabel: `Remove ${one}` });
-    const add = select([["", "Add a column…"], ...names], "", (one) => choose(toggled(typed, one, true)), common);
+    const add = select([["", (!typed?.length && scope.automatic?.[name]) || "Add a column…"], ...names], "", (one) => choose(toggled(typed, one, true)), common);
     return labelled(add, chips((typed ?? []).map(chip)));
   }
-  if (metavar.includes("|")) {
+  if (metavar === "COLUMN") return labelled(select([["", "none"], ...names], typed ?? "", choose, common));
+  if (/^[^A-Z]+\|[^A-Z]+$/.test(metavar)) {
     const words = { ".": "point", ",": "comma" }, choices = metavar.split("|").map((one) => [one, words[one] ?? one]);
     return labelled(select(about[name].default ? choices : [["", "automatic"], ...choices], typed ?? about[name].default ?? "", choose, common));
   }
@@ -158,7 +168,7 @@ export function control(name, scope) {
   const placeholder = scope.automatic?.[name] ?? (usual || (standard === null ? guessed : shown(name, standard).replaceAll("%", "")));
   const text = { ...common, value: typed ?? "", placeholder, spellcheck: false, autocomplete: "off", oninput: (e) => choose(e.target.value) };
   const input = repeats ? el("textarea", { ...text, rows: (typed ?? "").split("\n").length }) : el("input", text);
-  return labelled(input, chips(Object.entries(SUGGESTIONS[name] ?? {}).map(([words, value]) => button(words, () => choose(value)))));
+  return labelled(input, chips(Object.entries(SUGGESTIONS[name] ?? {}).map(([words, options]) => button(words, () => set(owner, options)))));
 }
 
 export const fields = (...controls) => el("div", { className: "fields three" }, ...controls);

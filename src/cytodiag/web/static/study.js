@@ -68,10 +68,10 @@ const starting = (study, command, names, more) => async () => {
   return { path: `/api/tables/${table.id}/${command}`, body, inputs: body, options, name: table.name };
 };
 
-function runStep(study, { columns, refusal }) {
+function runStep(study, { columns, refusal, data }) {
   const scope = { id: "study", owner: study, columns, refusal: acted("compare").refusal ?? refusal };
   const plain = SETTINGS.filter((name) => name !== "models" && !setup.rules.includes(name));
-  const content = () => el("div", {}, fields(cut(scope), plain.map((name) => control(name, scope))), modelTicks(study));
+  const content = () => el("div", {}, fields(cut(scope), plain.map((name) => control(name, scope))), modelTicks(study, data));
   return el(
     "section",
     { id: "run" },
@@ -93,8 +93,9 @@ function cut(scope) {
   return [el("div", { className: "field" }, label, select(ways, rule, choose, { id: "study-rule" }), hint), control(rule, scope)];
 }
 
-function modelTicks(study) {
-  const all = Object.keys(setup.models), chosen = study.options.models ?? all;
+function modelTicks(study, data) {
+  const suits = (name) => data.time || !setup.need_time.includes(name) || study.options.models?.includes(name);
+  const all = Object.keys(setup.models).filter(suits), chosen = study.options.models ?? all;
   const choose = (models) => set(study, { models: models.length < all.length ? all.filter((name) => models.includes(name)) : null });
   const box = (name) => tick(setup.models[name], chosen.includes(name), (on) => choose(toggled(chosen, name, on)), { value: name });
   const every = el("div", { className: "chips" }, button("All", () => choose(all)), button("None", () => choose([])));

@@ -40,10 +40,10 @@ export const lostTable = (table) =>
 /** The table's columns, and what a study would make of them; or a validation, given a `model`. */
 export function reading(place, { table, options }, model) {
   const names = model ? setup.commands.validate : setup.commands.inspect;
-  const path = `/api/tables/${table.id}`, file = bodyOf(setup.of_files, options);
-  const columns = answer(`${place} columns ${table.id}`, file, () => call(`${path}/columns`, file));
+  const file = bodyOf(setup.of_files, options);
+  const columns = answer(`${place} columns ${table.id}`, file, () => call(`/api/tables/${table.id}/columns`, file));
   const inspection = answer(`${place} inspection ${table.id}`, [bodyOf(names, options), model?.id], () =>
-    call(`${path}/${model ? `match?model=${model.id}` : "inspect"}`, checkedBody(names, options)),
+    call(`/tables/${table.id}/reading.json?model=${model?.id ?? ""}`, checkedBody(names, options)),
   );
   const { value, refusal } = inspection.pending ? inspection.earlier : inspection;
   const data = (value ?? inspection.lastValue)?.data;
@@ -61,7 +61,8 @@ export async function soundReading(place, owner, model) {
 
 export function checkStep(place, owner, read, listsColumns) {
   const { names, columns, value, refusal } = read, data = value?.data;
-  const scope = { id: place, owner, columns, refusal };
+  const automatic = { time: data?.time ? `automatic: ${data.time.column}` : "automatic", horizon: data?.time ? `${data.time.horizon}` : "automatic" };
+  const scope = { id: place, owner, columns, refusal, automatic };
   const question = !refusal?.doubts.length && QUESTIONS[refusal?.field];
   const isPlain = question && /^Which |has several/.test(refusal.message) && !askedFor(refusal).includes("transpose");
   const reasons = Object.entries(data?.ignored ?? {}).map(([name, why]) => forPage(`${name}: ${why}`));
@@ -71,7 +72,7 @@ export function checkStep(place, owner, read, listsColumns) {
     "section",
     { id: `${place}-check`, ariaBusy: `${read.inspection.pending}` },
     step(2, "Check how it was read"),
-    el("p", { className: "overview", role: "status" }, el("b", {}, owner.table.name), data && overview(data)),
+    el("p", { className: "overview", role: "status" }, el("b", {}, owner.table.name), value && overview(value)),
     isPlain ? warning(question, `${place}-problem`) : problem(refusal, `${place}-problem`),
     answersTo(refusal, owner),
     columns.length > 0 && roles(scope, read),
@@ -83,19 +84,13 @@ export function checkStep(place, owner, read, listsColumns) {
       entry("Left out", [...reasons, ...(rest ? [`and ${rest} more`] : [])]),
     ),
     listsColumns && columns.length > 0 && columnsPanel(scope, value),
-    columns.length > 0 && panel(`${place}-more`, "More about the rows", "patient IDs", more, scope),
+    columns.length > 0 && panel(`${place}-more`, "Follow-up and patient IDs", data?.time ? "change the time or the horizon" : "if the outcome is an event, or IDs name visits", more, scope),
     panel(`${place}-file-box`, "File settings", "if the table looks wrong", OF_FILES, scope),
   );
 }
 
-function overview({ rows, rows_read, patients, features, positives, target, positive }) {
-  const from = patients < rows ? ` from ${counted(patients, "patient")}` : "";
-  const share = ((100 * positives) / rows).toFixed(1);
-  const lacking = rows_read > rows ? ` Left out for lack of an outcome: ${counted(rows_read - rows, "row")}.` : "";
-  return (
-    `: ${counted(rows, "row")}${from}, ${counted(features.length, "feature")}. ` +
-    `Positive class: ${target} = ${positive} (${counted(positives, "row")}, ${share}%).${lacking}`
-  );
+function overview({ overview: text, data: { rows, rows_read } }) {
+  return `: ${text}${rows_read > rows ? ` Left out for lack of an outcome: ${counted(rows_read - rows, "row")}.` : ""}`;
 }
 
 function roles({ id, owner, columns, refusal }, { data }) {
@@ -115,10 +110,11 @@ function roles({ id, owner, columns, refusal }, { data }) {
 
   const outcomes = columns.filter((column) => column.values.length > 1).map(({ name }) => name);
   const chooseTarget = (name) =>
-    set(owner, { target: name, positive: [], ignore: toggled(options.ignore, name, false), keep: toggled(options.keep, name, false) });
+    set(owner, { target: name, positive: [], time: [], horizon: "", ignore: toggled(options.ignore, name, false), keep: toggled(options.keep, name, false) });
 
   const values = asked ?? columns.find(({ name }) => name === target)?.values ?? [];
-  const chosen = options.positive?.length ? options.positive : !asked && data?.target === target ? [data.positive] : [];
+  const found = values.filter((value) => !asked && data?.target === target && `+${data.positive}+`.includes(`+${value}+`));
+  const chosen = options.positive?.length ? options.positive : found;
   const box = (value, at) => {
     const choose = (on) => set(owner, { target, positive: values.length > 2 ? toggled(chosen, value, on) : [value] });
     return tick(value, chosen.includes(value), choose, { id: `${id}-class-${at}`, name: `${id}-class`, type: values.length > 2 ? "checkbox" : "radio" });
