@@ -186,6 +186,18 @@ class Scoring(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ReportOptions(Options):
+    report: str | None = free(
+        "DIR",
+        "Write a report and a manuscript here, with the equation, tree or score card.",
+        read=os.fspath,
+        expects="a folder's name",
+        local=True,
+        recorded=False,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class UpdateOptions(Options):
     update: str | None = free(
         "FILE",
@@ -221,7 +233,7 @@ COMMANDS = {
     "sweep": _taken(ModelOptions, only="models config")
     | _taken(SweepOptions, Protocol, DataOptions, Resources, without="reference by"),
     "reproduce": _taken(Design, Resources, only="seed jobs"),
-    "train": _taken(*_STUDY, without="models permutations reference by"),
+    "train": _taken(ReportOptions, *_STUDY, without="models permutations reference by"),
     "predict": _taken(Scoring) | _taken(Roles, only="keep missing") | _taken(FileOptions),
     "validate": _taken(UpdateOptions, DataOptions, without="fold_column"),
 }

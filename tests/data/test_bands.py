@@ -86,8 +86,11 @@ def test_bands_that_label_codes_keep_their_codes(banded, tmp_path):
     assert_allclose(model.predict(coded)["p_M"], model.predict(banded)["p_M"])
 
 
-def test_the_equation_says_what_stands_for_a_band(banded):
-    assert "* midpoint(age)" in str(cytodiag.train(banded, model="logistic", folds=2))
+def test_the_equation_names_each_band_and_gives_them_one_trend(banded):
+    terms = cytodiag.train(banded, model="logistic", folds=2).summary["equation"]["terms"]
+    rises = {term["name"]: term["coefficient"] for term in terms}
+    steps = np.diff([rises[f"[age = {band}]"] for band in ("40-50", "50-60", "60-70")])
+    assert steps[0] == pytest.approx(steps[1]) != 0
 
 
 def test_bands_count_as_one_parameter_for_the_sample_size(banded):

@@ -1,4 +1,3 @@
-import re
 from itertools import permutations
 
 import numpy as np
@@ -103,20 +102,12 @@ def test_contributions_are_the_exact_shapley_values_under_pairwise_interactions(
     assert_allclose(contributions(log_odds, case[None])[0], exact, atol=1e-12)
 
 
-def test_the_printed_equation_gives_the_models_risk_in_the_users_units():
+def test_a_new_category_is_flagged():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"age": rng.normal(60, 9, 200), "stage": rng.choice([*"ABC"], 200)})
     frame["outcome"] = rng.random(200) < expit((frame["age"] - 60) / 9 + (frame["stage"] == "C"))
     model = cytodiag.train(frame, model="logistic")
-    first, *terms = model.summary["rule"].splitlines()
-    values = {"age": 71, "[stage = A]": 0, "[stage = B]": 0, "[stage = C]": 1}
-    total = float(first.split("= ")[1])
-    for term in terms:
-        weight, name, ratio = re.fullmatch(r" +(\S+) \* (.+?) +odds ratio (\S+).*", term).groups()
-        total += float(weight) * values[name]
-        assert float(ratio) == pytest.approx(np.exp(float(weight)), rel=1e-3)
     table = model.predict([{"age": 71, "stage": "C"}, {"age": 71, "stage": "D"}])
-    assert table.iloc[0, 1] == pytest.approx(expit(total), abs=1e-4)
     assert table["flags"].tolist() == ["", "unseen category: stage"]
 
 

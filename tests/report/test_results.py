@@ -1,6 +1,8 @@
+import io
 import json
 import subprocess
 import sys
+import zipfile
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -114,6 +116,13 @@ def test_saved_files(result, tmp_path):
         cells = pd.read_csv(table, header=None, dtype=str).fillna("").to_numpy().ravel()
         assert not any(cell.startswith("=") for cell in cells)
     assert (tmp_path / "figure-roc.svg").exists()
+
+
+def test_the_manuscript_keeps_text_as_text_and_shows_no_person(result):
+    body = zipfile.ZipFile(io.BytesIO(result.files()["manuscript.docx"])).read("word/document.xml")
+    text = "".join(ElementTree.fromstring(body).itertext())
+    assert NASTY.replace("\x1b", "\\x1b") in text
+    assert not any(private in text for private in ("Mrs Smith", "987,654", "cytodiag inspect"))
 
 
 def test_the_early_check_knows_every_file_name(result, tmp_path):

@@ -68,7 +68,7 @@ class Result(FolderView[Assessed]):
         return {
             "predictions.csv": csv_bytes(self.predictions),
             "missed-cases.csv": csv_bytes(self.missed),
-            **self._document.files(),
+            **self._document.files,
         }
 
 
@@ -121,6 +121,12 @@ class Comparison(Result[ComparisonSummary]):
         from cytodiag.report import document  # Matplotlib and Jinja are slow to load
 
         return document.of_comparison(self.summary, curves.comparison_details(self.study))
+
+
+class Training(Comparison):
+    """The study that measured a trained model."""
+
+    command = "train"
 
 
 class ValidationResult(Result[ValidationSummary]):

@@ -7,18 +7,26 @@ from typing import Any
 
 from cytodiag.api.calling import command_line, takes, versions
 from cytodiag.api.predicting import Source, TrainedModel, load
-from cytodiag.api.results import Comparison, ValidationResult
+from cytodiag.api.results import Comparison, Training, ValidationResult
 from cytodiag.api.updating import check_destination
 from cytodiag.data.cases import load_cohort
 from cytodiag.data.loading import load_dataset
 from cytodiag.model.model import Model
-from cytodiag.options import DataOptions, Design, ModelOptions, Resources, UpdateOptions
+from cytodiag.options import (
+    DataOptions,
+    Design,
+    ModelOptions,
+    ReportOptions,
+    Resources,
+    UpdateOptions,
+)
+from cytodiag.report.folder import check_folder
 from cytodiag.study.lineup import make_lineup, one_model
 from cytodiag.study.nested import NestedValidation
 from cytodiag.study.runner import Progress, running
 from cytodiag.study.validation import run_validation
-from cytodiag.summary.comparison import summarise
-from cytodiag.summary.model import nested_estimate, training_record
+from cytodiag.summary.equation import with_limits
+from cytodiag.summary.model import nested_estimate, rule_text, training_record
 
 
 @takes("compare")
@@ -83,15 +91,22 @@ def train(
     ['row', 'p_malignant', 'decision', 'uncertain', 'flags']
     """
     design, (name, lineup) = Design.of(**options), one_model(ModelOptions.of(**options))
+    if (folder := ReportOptions.of(**options).report) is not None:
+        check_folder(folder, "train")
     dataset = load_dataset(data, y, DataOptions.of(**options))
     lineup = lineup.suited_to(dataset.outcome)
     with running(dataset, Resources.of(**options), progress) as runner:
         runner.total, nested = len(lineup.entries[name].members), NestedValidation(runner, design)
         study, classifier = nested.study(lineup), nested.final_classifier(lineup, name)
     command = command_line("train", [dataset.name], options)
-    summary = summarise(replace(study, versions=versions(), command=command))
-    measured = nested_estimate(summary), training_record(summary)
-    return TrainedModel(Model.of(name, dataset, classifier, *measured))
+    result = Training(replace(study, versions=versions(), command=command))
+    measured = nested_estimate(result.summary), training_record(result.summary)
+    trained = TrainedModel(with_limits(Model.of(name, dataset, classifier, *measured), dataset, 1))
+    if folder is not None:
+        rule = rule_text(trained.model, dataset.labels)
+        result.summary["trained"] = trained.summary | {"rule": rule}
+        result.save(folder)
+    return trained
 
 
 @takes("validate")

@@ -121,6 +121,8 @@ def train(data: str, out: str, as_json: bool, **options: Any) -> None:
     _deliver(model, as_json)
     holds = " It stores patients' rows." * model.summary["holds_patient_rows"]
     click.echo(f"Saved the model to {out}.{holds}", err=True)
+    if options["report"] is not None:
+        click.echo(f"Wrote the report to {options['report']}", err=True)
 
 
 @command

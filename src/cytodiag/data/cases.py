@@ -110,6 +110,7 @@ def load_cohort(
         reference=tuple(scores),
         unseen=unseen,
         unreadable=unreadable,
+        labels=table.titles,
     )
 
 

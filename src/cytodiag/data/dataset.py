@@ -118,6 +118,7 @@ class Dataset:
     # These two are filled only for a cohort read under a saved model's schema; see Cases.
     unseen: Bools | None = None
     unreadable: Bools | None = None
+    labels: dict[str, str] = field(default_factory=dict)  # column -> the file's label for it
     question: int = 0  # which of the outcome's questions is being answered
 
     @property

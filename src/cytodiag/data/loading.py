@@ -55,6 +55,7 @@ def load_dataset(data: Any, y: Any = None, options: DataOptions = DEFAULTS) -> D
     return replace(
         dataset,
         schema=replace(dataset.schema, inputs=written, pairs=pairs, target_place=place),
+        labels=table.titles,
         assumptions=notes.assumptions,
         warnings=tuple(notes.warnings),
     )

@@ -1,12 +1,10 @@
 """Ridge Cox regression. It learns from the whole follow-up, and gives the risk by the horizon."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.special import exprel
 
 from cytodiag.arrays import Floats
-from cytodiag.families.family import Batch, Calibration, Family, State, Term
+from cytodiag.families.family import Batch, Family, State
 from cytodiag.families.settings import positive
 from cytodiag.numerics.cox import RiskSets
 from cytodiag.numerics.logistic import in_row_space
@@ -30,21 +28,6 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
     return hazard + np.minimum(log_hazard, 30) + np.log(exprel(-hazard))
 
 
-def describe(
-    state: State, columns: Sequence[Term], labels: Sequence[str], calibration: Calibration
-) -> str:
-    weights = state["weights"][0] / [column.spread for column in columns]
-    intercept = state["intercept"][0, 0] - weights @ [column.centre for column in columns]
-    width = max(len(column.name) for column in columns)
-    with np.errstate(over="ignore"):
-        terms = [
-            f"  {weight:+12.6g} * {column.name:<{width}}  hazard ratio {np.exp(weight):.4g}"
-            for weight, column in zip(weights, columns, strict=True)
-        ]
-    risk = f"log odds of {labels[1]} = {calibration[0]:.6g} + {calibration[1]:.6g} * ln(e^H - 1)"
-    return "\n".join([f"ln H = {intercept:.6g}", *terms, risk])
-
-
 FAMILY = Family(
     "cox",
     fit,
@@ -53,6 +36,6 @@ FAMILY = Family(
     grid=[{"C": [float(f"{c:.3g}") for c in np.logspace(-3.5, 1, 10)]}],
     shared=("C",),
     timed=True,
-    describe=describe,
+    linear=True,
     title="ridge Cox regression",
 )

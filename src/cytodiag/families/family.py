@@ -38,6 +38,7 @@ class Family:
     # A row that was censored before the horizon is left out, unless the family takes one of these.
     fractions: bool = False  # y between 0 and 1: that row's chance of the event by the horizon
     timed: bool = False  # y as (rows, 2): the time in horizons, and 1.0 for an event
+    linear: bool = False  # its state is an `intercept` and `weights`, which print as an equation
     holds_rows: bool = False  # whether the state can contain a patient's row
     most_rows: int | None = None  # larger training sets are sampled; see fitting.plan
     shortcut: tuple[int, str] | None = None  # from this many rows on, what it approximates

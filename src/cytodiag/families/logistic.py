@@ -1,11 +1,9 @@
 """Ridge logistic regression by Newton's method. Each penalty starts from the last one's fit."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from cytodiag.arrays import Floats
-from cytodiag.families.family import Batch, Calibration, Family, State, Term
+from cytodiag.families.family import Batch, Family, State
 from cytodiag.families.settings import positive
 from cytodiag.numerics.logistic import fit_logistic, in_row_space
 
@@ -26,26 +24,6 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
     return state["intercept"] + state["weights"] @ x.T
 
 
-def describe(
-    state: State, columns: Sequence[Term], labels: Sequence[str], calibration: Calibration
-) -> str:
-    """The calibrated equation in the user's units, with odds ratios.
-
-    A unit can dwarf a column's whole range, so the ratio for one step of its scale is given too.
-    """
-    shift, slope = calibration
-    weights = slope * state["weights"][0] / [column.spread for column in columns]
-    intercept = shift + slope * state["intercept"][0, 0] - weights @ [c.centre for c in columns]
-    width = max(len(column.name) for column in columns)
-    with np.errstate(over="ignore"):
-        terms = [
-            f"  {weight:+12.6g} * {column.name:<{width}}  odds ratio {np.exp(weight):<9.4g}"
-            f" ({np.exp(weight * column.spread):.3g} per {column.spread:.3g})"
-            for weight, column in zip(weights, columns, strict=True)
-        ]
-    return "\n".join([f"log odds of {labels[1]} = {intercept:.6g}", *terms])
-
-
 FAMILY = Family(
     "logistic",
     fit,
@@ -53,7 +31,7 @@ FAMILY = Family(
     settings={"C": positive(1.0)},
     grid=[{"C": [float(f"{c:.3g}") for c in np.logspace(-3, 2, 10)]}],
     shared=("C",),
-    describe=describe,
+    linear=True,
     fractions=True,
     title="ridge logistic regression",
 )

@@ -26,9 +26,13 @@ class Pipeline:
         """(candidates, rows)."""
         scores = np.empty((len(self.batch), len(x)))
         for start in range(0, len(x), BLOCK_ROWS):
-            block = _keep(self.encoder(x[start : start + BLOCK_ROWS]), self.columns)
+            block = self.encoded(x[start : start + BLOCK_ROWS])
             scores[:, start : start + BLOCK_ROWS] = self.family.score(self.state, block, self.batch)
         return scores
+
+    def encoded(self, x: Floats) -> Floats:
+        """What the family is given."""
+        return _keep(self.encoder(x), self.columns)
 
     def describe_columns(self, features: Sequence[Feature]) -> list[Term]:
         columns = self.encoder.columns(features, self.batch[0]["scaling"])

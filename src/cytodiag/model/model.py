@@ -10,7 +10,7 @@ from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Cases, Dataset, Schema
 from cytodiag.model.classifier import Classifier
 from cytodiag.model.profile import Profile, profile_of
-from cytodiag.model.record import NestedEstimate, TrainingRecord, Update
+from cytodiag.model.record import Limits, NestedEstimate, TrainingRecord, Update
 from cytodiag.model.screening import Screening, screen
 
 
@@ -35,6 +35,7 @@ class Predictor:
     classifier: Classifier
     estimate: NestedEstimate | None = None
     updates: tuple[Update, ...] = ()  # the earliest first
+    limits: Limits | None = None
 
     @property
     def latest_estimate(self) -> NestedEstimate | None:

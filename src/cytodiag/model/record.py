@@ -48,6 +48,14 @@ class NestedEstimate:
 
 
 @dataclass(frozen=True)
+class Limits:
+    """For a regression's coefficients; see stats.effects."""
+
+    terms: dict[str, list[float]]  # empty if the patients were too few
+    kept: float  # the share of the candidates that selection kept
+
+
+@dataclass(frozen=True)
 class Cohort:
     name: str
     rows: int

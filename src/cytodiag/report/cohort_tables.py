@@ -1,10 +1,12 @@
 """The tables that describe the data."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from cytodiag.phrases import count, listing
 from cytodiag.report.findings import class_name
 from cytodiag.report.numbers import measurement, percent, rough, span
+from cytodiag.report.readers import label, without_flags
 from cytodiag.report.table import Cell, ReportColumn, ReportTable, Row
 from cytodiag.summary.characteristics import SMALLEST_CELL
 from cytodiag.summary.types import (
@@ -36,11 +38,11 @@ def characteristics(data: CohortSummary, features: list[Characteristic]) -> Repo
         ReportColumn("standardised_difference", "Difference", rough),
         ReportColumn("missing", "Missing", count),
     ]
-    return ReportTable(columns, [row for feature in features for row in _described(feature)])
+    return ReportTable(columns, [row for own in features for row in _described(data, own)])
 
 
-def _described(feature: Characteristic) -> list[Row]:
-    name, withheld = feature["feature"], "too few values"
+def _described(data: CohortSummary, feature: Characteristic) -> list[Row]:
+    name, withheld = label(data, feature["feature"]), "too few values"
     rows: list[Row] = [
         {
             "feature": name if row["category"] is None else f"{name}: {row['category']}",
@@ -64,6 +66,41 @@ def _described_class(figures: list[float] | None) -> Cell:
     return Cell(f"fewer than {SMALLEST_CELL}")
 
 
+def first_table(data: CohortSummary, features: list[Characteristic]) -> ReportTable:
+    """A paper's Table 1, in the order of the user's table."""
+    sizes = {"positive": data["positives"], "negative": data["rows"] - data["positives"]}
+    columns = [
+        ReportColumn("name", "Characteristic"),
+        ReportColumn("total", f"Total\n(n = {count(data['rows'])})"),
+        *(
+            ReportColumn(side, f"{class_name(data, side)}\n(n = {count(sizes[side])})")
+            for side in ("positive", "negative")
+        ),
+        ReportColumn("difference", "SMD"),
+    ]
+    blank = dict.fromkeys((column.key for column in columns), "")
+    return ReportTable(columns, [blank | row for own in features for row in _lines(data, own)])
+
+
+def _lines(data: CohortSummary, feature: Characteristic) -> Iterator[Row]:
+    name, indent = label(data, feature["feature"]), "\N{EM SPACE}"
+    nested = feature["feature"] in data["categorical"]
+    if nested or not feature["rows"]:
+        yield {"name": name, "total": "" if feature["rows"] else "too few values"}
+    for row in feature["rows"]:
+        category, gap = row["category"], row["difference"]
+        own = name if category is None else indent + category if nested else f"{name} = {category}"
+        yield {
+            "name": own,
+            "total": str(_described_class(row["total"])) if row["total"] else "not shown",
+            "positive": str(_described_class(row["positive"])),
+            "negative": str(_described_class(row["negative"])),
+            "difference": "" if gap is None else rough(gap),
+        }
+    if feature["missing"]:
+        yield {"name": f"{indent}Missing", "total": count(feature["missing"])}
+
+
 def missing(data: CohortSummary, counts: dict[str, int]) -> ReportTable:
     rows = [
         {"feature": name, "missing": n, "share": n / data["rows"]} for name, n in counts.items()
@@ -81,6 +118,15 @@ def left_out(data: CohortSummary) -> ReportTable:
     return ReportTable(
         [ReportColumn("column", "Column"), ReportColumn("reason", "Why it was left out")], rows
     )
+
+
+def left_out_together(data: CohortSummary, most: int = 30) -> ReportTable:
+    """One row for each reason, which is short even when thousands of columns were left out."""
+    columns = defaultdict(list)
+    for name, reason in data["ignored"].items():
+        columns[without_flags(reason)].append(label(data, name))
+    rows = [{"names": listing(names, most), "reason": why} for why, names in columns.items()]
+    return ReportTable([ReportColumn("names", "Variables"), ReportColumn("reason", "Reason")], rows)
 
 
 def left_out_by_reason(data: CohortSummary) -> list[str]:

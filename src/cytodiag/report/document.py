@@ -1,8 +1,9 @@
 """The report: one HTML page, with each of its figures and tables as a file too."""
 
 import base64
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import chain
 
 import jinja2
@@ -14,17 +15,23 @@ from cytodiag.report import (
     cohort_tables,
     figures,
     findings,
+    manuscript,
     numbers,
     result_tables,
+    rule_tables,
     sites,
     support,
     transfer,
 )
+from cytodiag.report.grids import grids
+from cytodiag.report.methods import Methods
+from cytodiag.report.readers import label
 from cytodiag.report.spreadsheet import csv_bytes
-from cytodiag.report.style import styled, svg_bytes
+from cytodiag.report.style import print_bytes, styled, svg_bytes
 from cytodiag.report.table import ReportTable
 from cytodiag.report.text import plain
 from cytodiag.stats.intervals import point_value
+from cytodiag.study.lineup import title_of
 from cytodiag.summary.types import (
     Assessment,
     ComparisonSummary,
@@ -40,13 +47,20 @@ MOST_FEATURES = 15  # in a figure; the CSV has them all
 @dataclass(frozen=True)
 class Document:
     html: str
-    figures: dict[str, bytes]
+    figures: dict[str, Figure]
+    drawn: dict[str, bytes]  # as SVG
     tables: dict[str, ReportTable]
+    manuscript: Callable[[dict[str, bytes]], bytes]  # given the figures as PNG
 
+    @cached_property
     def files(self) -> dict[str, bytes]:
+        pdf = {name: print_bytes(figure, "pdf") for name, figure in self.figures.items()}
+        png = {name: print_bytes(figure, "png") for name, figure in self.figures.items()}
+        kinds = {"svg": self.drawn, "pdf": pdf, "png": png}
         return {
             "report.html": self.html.encode(),
-            **{f"figure-{name}.svg": svg for name, svg in self.figures.items()},
+            "manuscript.docx": self.manuscript(png),
+            **{f"figure-{name}.{k}": own for k in kinds for name, own in kinds[k].items()},
             **{f"table-{name}.csv": csv_bytes(rows.frame()) for name, rows in self.tables.items()},
         }
 
@@ -63,10 +77,15 @@ def of_comparison(summary: ComparisonSummary, details: Details) -> Document:
         "settings": result_tables.settings(summary),
         "weights": result_tables.weights(summary),
         "selected-features": result_tables.selected_features(summary),
+        "grids": grids(summary),
     }
+    trained = summary.get("trained")
+    rule = rule_tables.of(trained, summary["data"]) if trained else {}
+    tables |= {name: own.table for name, own in rule.items()}
     divisions = {"subgroups": summary["subgroups"], "sites": summary["sites"]}
-    page = _Page(summary, details, name, model, cautions.of_comparison(summary), divisions)
-    return page.document("comparison.html", tables, _study_figures(summary, model))
+    page = _Page(summary, details, name, model, cautions.of_comparison(summary), divisions, rule)
+    written = partial(manuscript.of_study, summary, details)
+    return page.document("comparison.html", tables, _study_figures(summary, model), written)
 
 
 def of_validation(summary: ValidationSummary, details: Details) -> Document:
@@ -81,12 +100,19 @@ def of_validation(summary: ValidationSummary, details: Details) -> Document:
         cautions.of_validation(summary),
     )
     page = _Page(summary, details, name, model, attention, {"subgroups": summary["subgroups"]})
-    return page.document("validation.html", tables, ())
+    written = partial(manuscript.of_validation, summary, details)
+    return page.document("validation.html", tables, _validation_figures(summary), written)
+
+
+def _validation_figures(summary: ValidationSummary) -> Iterator[tuple[str, Figure]]:
+    yield "flow", figures.flow(summary["data"], summary["refused"]["rows"])
 
 
 def _study_figures(summary: ComparisonSummary, model: Performance) -> Iterator[tuple[str, Figure]]:
+    data, leading = summary["data"], list(summary["importance"].items())[:MOST_FEATURES]
+    yield "flow", figures.flow(data)
     yield "leaderboard", figures.leaderboard(summary)
-    if rises := dict(list(summary["importance"].items())[:MOST_FEATURES]):
+    if rises := {label(data, name): rise for name, rise in leading}:
         yield "importance", figures.intervals(rises, "Rise in held-out Brier score", line=0)
     if test := summary["permutation"]:
         yield "permutations", figures.permutations(test["aucs"], point_value(model["auc"]))
@@ -102,15 +128,21 @@ class _Page:
     model: Performance
     cautions: list[str]
     divisions: dict[str, Parts | None]
+    rule: dict[str, rule_tables.Captioned] = field(default_factory=dict)
 
     def document(
-        self, template: str, own_tables: dict[str, ReportTable], own: Iterable[tuple[str, Figure]]
+        self,
+        template: str,
+        own_tables: dict[str, ReportTable],
+        own: Iterable[tuple[str, Figure]],
+        written: Callable[[dict[str, bytes]], bytes],
     ) -> Document:
         tables = {
             name: table for name, table in (own_tables | self._tables()).items() if table.rows
         }
         with styled():
-            drawn = {name: svg_bytes(figure) for name, figure in chain(own, self._figures())}
+            made = dict(chain(own, self._figures()))
+        drawn = {name: svg_bytes(figure) for name, figure in made.items()}
         data = self.summary["data"]
         html = (
             _environment()
@@ -121,9 +153,10 @@ class _Page:
                 negative=findings.side_name(data, "negative"),
                 tables=tables,
                 figures=drawn,
+                methods=Methods({"grids": " (see the table below)"}),
             )
         )
-        return Document(html, drawn, tables)
+        return Document(html, made, drawn, tables, written)
 
     def _tables(self) -> dict[str, ReportTable]:
         summary, data = self.summary, self.summary["data"]
@@ -148,7 +181,12 @@ class _Page:
             yield "risks", figures.risk_distribution(shares, self.summary["data"], point)
             yield "decision-curve", figures.decision_curve(name, plots)
             if (groups := plots["risk_groups"]) and (time := self.summary["data"]["time"]):
-                yield "kaplan-meier", figures.kaplan_meier(groups, time)
+                yield (
+                    "kaplan-meier",
+                    figures.kaplan_meier(
+                        groups, time | {"column": label(self.summary["data"], time["column"])}
+                    ),
+                )
         for kind, parts in self.divisions.items():
             if parts and (aucs := {label: part["auc"] for label, part in parts["parts"].items()}):
                 yield (
@@ -166,5 +204,6 @@ def _environment() -> jinja2.Environment:
     )
     environment.globals.update(findings=findings, support=support, by_site=sites, transfer=transfer)
     environment.globals.update(n=numbers, cohort_tables=cohort_tables, count=count, counted=counted)
+    environment.globals.update(title_of=title_of, label=label, tree_note=rule_tables.TREE)
     environment.filters.update(listing=listing, base64=lambda svg: base64.b64encode(svg).decode())
     return environment

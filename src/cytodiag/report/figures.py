@@ -8,12 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from cytodiag.report.findings import Side, side_name
+from cytodiag.phrases import count, counted
+from cytodiag.report.findings import Side, class_name, side_name
 from cytodiag.report.numbers import whole_percent
+from cytodiag.report.readers import horizon, units
 from cytodiag.report.style import BLUE, GREY, INK, ORANGE, PALE, short
 from cytodiag.stats.intervals import Estimate, ends, point_value
 from cytodiag.stats.smoothing import SmoothCurve
-from cytodiag.study.lineup import BASELINE, REFERENCE
+from cytodiag.study.lineup import BASELINE, REFERENCE, full_name, title_of
 from cytodiag.summary.types import (
     CalibrationBin,
     CohortSummary,
@@ -40,7 +42,7 @@ def intervals(
     hollow: Collection[str] = (),
 ) -> Figure:
     """A dot and its interval for each label, from the top down, with a dashed line to judge by."""
-    labels = [short(label, 36) for label in estimates]
+    labels = [short(label, 52) for label in estimates]
     left = 0.25 + 0.072 * max(map(len, labels))
     axes = _axes(FULL, 0.75 + 0.225 * len(labels), left, title)
     for place, (label, estimate) in enumerate(estimates.items()):
@@ -69,10 +71,10 @@ def leaderboard(summary: ComparisonSummary) -> Figure:
     ):  # far-off no skill would squeeze the intervals into a corner
         del models[BASELINE]
     return intervals(
-        {name: model["auc"] for name, model in models.items()},
+        {title_of(name): model["auc"] for name, model in models.items()},
         "AUC with 95% interval",
-        colours={REFERENCE: ORANGE, summary["recommended"]: BLUE},
-        hollow=[name for name, model in models.items() if not model["tied_with_best"]],
+        colours={title_of(REFERENCE): ORANGE, title_of(summary["recommended"]): BLUE},
+        hollow=[title_of(name) for name, model in models.items() if not model["tied_with_best"]],
         line=0.5 if BASELINE in models else None,
     )
 
@@ -97,7 +99,11 @@ def _model_lines(axes: Axes, name: str, plots: Plots, x: Series, y: Series) -> N
     for model, curve in [(name, plots["curves"]), *plots["other_curves"].items()]:
         look: dict[str, Any] = {"color": PALE, "linewidth": 0.7, "label": "other models"}
         if model in (name, REFERENCE):
-            look = {"color": BLUE if model == name else ORANGE, "zorder": 3, "label": short(model)}
+            look = {
+                "color": BLUE if model == name else ORANGE,
+                "zorder": 3,
+                "label": short(full_name(model), 40),
+            }
         axes.plot(curve[x], curve[y], **look)
 
 
@@ -152,10 +158,12 @@ def decision_curve(name: str, plots: Plots) -> Figure:
     thresholds, top = curve["thresholds"], curve["prevalence"]
     axes = _panel("Risk at which one would act", "Net benefit", (-0.15 * top, 1.08 * top))
     axes.set_xlim(0, thresholds[-1])
-    axes.plot(thresholds, curve["net_benefit"], color=BLUE, label=short(name), zorder=3)
+    axes.plot(
+        thresholds, curve["net_benefit"], color=BLUE, label=short(full_name(name), 40), zorder=3
+    )
     if reference := plots["other_curves"].get(REFERENCE):
         axes.plot(
-            reference["thresholds"], reference["net_benefit"], color=ORANGE, label="reference"
+            reference["thresholds"], reference["net_benefit"], color=ORANGE, label="reference model"
         )
     axes.plot(thresholds, curve["treat_all"], label="treat all", **DASHED)
     axes.axhline(0, color=INK, linewidth=0.9, label="treat none")
@@ -196,6 +204,36 @@ def kaplan_meier(found: RiskGroups, time: TimeSummary) -> Figure:
     axes.set_xticks(marks, [f"{mark:,.0f}" if mark >= 100 else f"{mark:.3g}" for mark in marks])
     axes.yaxis.set_major_formatter(lambda value, _: whole_percent(value))
     return _with_legend(axes)
+
+
+def flow(data: CohortSummary, refused: int = 0) -> Figure:
+    """From the rows that were read down to the outcomes, with what was left out at the side."""
+    steps, rows = [units(data, data["rows"])], data["rows"]
+    steps[0] += f"\nfrom {counted(data['patients'], 'patient')}" * (data["patients"] < rows)
+    steps[0] += f"\n({count(refused)} given no prediction)" * bool(refused)
+    ends = {class_name(data, "positive"): data["positives"]}
+    ends[class_name(data, "negative")] = rows - data["positives"]
+    if time := data["time"]:
+        free = rows - time["events"] - time["censored"]
+        ends = {"Event": time["events"], "Event-free": free, "Censored": time["censored"]}
+    axes = Figure(figsize=(6.2, 3.1)).add_axes((0, 0, 1, 1), xlim=(0, 1), ylim=(0, 1))
+    axes.set_axis_off()
+    frame = {"boxstyle": "square,pad=0.7", "facecolor": "white", "edgecolor": INK, "lw": 0.8}
+
+    def box(text: str, x: float, y: float, path: list[tuple[float, float]]) -> None:
+        axes.plot(*zip(*path, (x, y), strict=True), color=INK, linewidth=0.8)
+        axes.text(x, y, text, ha="center", va="center", bbox=frame, linespacing=1.4)
+
+    lacking = "outcome or time" if time else "outcome"
+    box(f"Available\n{counted(data['rows_read'], 'record')}", 0.5, 0.89, [])
+    box(f"Excluded: no {lacking}\nn = {count(data['rows_read'] - rows)}", 0.8, 0.72, [(0.5, 0.72)])
+    box(f"Analysed\n{steps[0]}", 0.5, 0.5, [(0.5, 0.89)])
+    when = f"\nby {horizon(data)}" if time else ""
+    for at, (name, size) in enumerate(ends.items()):
+        x = (at + 0.5) / len(ends)
+        text = f"{short(name, 80 // len(ends))}{when}\nn = {count(size)}"
+        box(text, x, 0.13, [(0.5, 0.5), (0.5, 0.3), (x, 0.3)])
+    return _figure(axes)
 
 
 def permutations(aucs: list[float], observed: float) -> Figure:

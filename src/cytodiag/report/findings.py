@@ -14,6 +14,7 @@ from cytodiag.report.numbers import (
     whole_percent,
     with_interval,
 )
+from cytodiag.report.readers import label
 from cytodiag.stats.intervals import Estimate, ends, point_value
 from cytodiag.stats.metrics import CELLS
 from cytodiag.study.lineup import BASELINE, Role
@@ -51,7 +52,7 @@ def grade(auc: float) -> str:
 
 def class_name(data: CohortSummary, side: Side) -> str:
     """The positive or the negative label. One such as 1 or yes means little without its column."""
-    return f"{data['target']} = {data[side]}" if len(data[side]) <= 3 else data[side]
+    return f"{label(data, data['target'])} = {data[side]}" if len(data[side]) <= 3 else data[side]
 
 
 def horizon(time: TimeSummary) -> str:

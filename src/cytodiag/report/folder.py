@@ -26,7 +26,10 @@ USUAL_NAMES = (
     "results.json",
     "predictions.csv",
     "missed-cases.csv",
+    "manuscript.docx",
     "figure-*.svg",
+    "figure-*.pdf",
+    "figure-*.png",
     "table-*.csv",
 )
 

@@ -24,6 +24,7 @@ def model_text(summary: ModelSummary) -> str:
         *(paragraph(f"Updated. {transfer.refit(update)}") for update in summary["updates"]),
         paragraph(f"Model: {name}{_make_up(summary['members'])}. {decision_rule(summary)}"),
         "\n".join(map(plain, (summary["rule"] or "").split("\n"))),
+        paragraph(summary["equation"]["note"] if summary["equation"] else ""),
         paragraph(
             f"{findings.verdict(role, name, performance)} {how_measured(summary)}, its AUC is "
             f"{with_interval(performance['auc'], score)} and its Brier score "

@@ -12,9 +12,10 @@ import io
 import re
 import threading
 import warnings
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -62,6 +63,10 @@ _STYLE: dict[Any, Any] = {
 # Text is measured in DejaVu Sans, which ships with Matplotlib, and shown in a narrower face.
 _FONTS = "'Helvetica Neue', Helvetica, Arial, sans-serif"
 _METADATA = ("Creator", "Date", "Format", "Type")
+_PRINT: dict[str, dict[str, Any]] = {
+    "pdf": {"metadata": {"CreationDate": None}},
+    "png": {"pil_kwargs": {"compress_type": zlib.Z_RLE}},
+}
 _LOCK = threading.RLock()  # Matplotlib's settings belong to the whole process
 
 
@@ -83,6 +88,14 @@ def svg_bytes(figure: Figure) -> bytes:
     svg = re.sub(r"<!DOCTYPE.*?>\n", "", buffer.getvalue(), count=1, flags=re.DOTALL)
     svg = re.sub(r"'DejaVu Sans'[^;\"<]*sans-serif", _FONTS, svg)
     return "\n".join(map(plain, svg.split("\n"))).encode()  # XML forbids control characters
+
+
+def print_bytes(figure: Figure, kind: Literal["pdf", "png"]) -> bytes:
+    """For a journal: PDF with its glyphs, or 300 dpi PNG. The same figure gives the same bytes."""
+    buffer = io.BytesIO()
+    with styled():
+        figure.savefig(buffer, format=kind, dpi=300, **_PRINT[kind])
+    return buffer.getvalue()
 
 
 def short(label: str, most: int = 32) -> str:

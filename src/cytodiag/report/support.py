@@ -36,11 +36,7 @@ def risks(quality: RiskQuality, model: Performance) -> str:
     if not model["beats_no_skill"]:
         return ""
     faults, tried = calibration_faults(quality), quality["net_benefit"]
-    useful = [
-        whole_percent(row["threshold"])
-        for row in tried
-        if point_value(row["model"]) >= max(row["treat_all"] or 0, 0) + LEAST_GAIN
-    ]
+    useful = useful_risks(quality)
     span = " to ".join(whole_percent(tried[end]["threshold"]) for end in (0, -1))
     benefit = f"It gains little over treating all or none at the risks tried, {span}."
     if useful:
@@ -49,6 +45,15 @@ def risks(quality: RiskQuality, model: Performance) -> str:
         )
     lead = f"Its risks are {faults}" if faults else "Overall, its calibration shows no clear fault"
     return f"{lead}. {findings.calibration(quality['calibration'])} {benefit}"
+
+
+def useful_risks(quality: RiskQuality) -> list[str]:
+    """Those at which acting on the model beats treating all or none."""
+    return [
+        whole_percent(row["threshold"])
+        for row in quality["net_benefit"]
+        if point_value(row["model"]) >= max(row["treat_all"] or 0, 0) + LEAST_GAIN
+    ]
 
 
 def only_ranks(model: Performance) -> bool:

@@ -71,6 +71,7 @@ class NestedValidation:
             rises,
             self._reliance(lineup.only([recommended]), outer, column, auc) if column else None,
             self._permuted_aucs(rivals),
+            searches=lineup.searches,
         )
 
     def final_classifier(self, lineup: Lineup, name: str) -> Classifier:

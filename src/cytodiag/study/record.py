@@ -6,6 +6,7 @@ from typing import Any
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.folds import Fold
+from cytodiag.fitting.search import Search
 from cytodiag.model.threshold import Cut
 from cytodiag.options import Design
 from cytodiag.study.lineup import Role
@@ -67,5 +68,6 @@ class Study:
     reliance: Reliance | None = None
     # The AUC that the whole procedure recommended, for each run on shuffled labels.
     permuted_aucs: tuple[float, ...] = ()
+    searches: dict[str, Search] = field(default_factory=dict)  # everything that was tuned
     versions: dict[str, str] = field(default_factory=dict)
     command: str = ""  # how to run it again, without folder names

@@ -41,7 +41,7 @@ def _item(model: Model, pipeline: Pipeline, at: int) -> CardItem:
     def scores(values: Floats) -> list[int]:
         rows = np.full((len(values), len(model.schema.features)), np.nan)
         rows[:, source] = values
-        return points.points_of(state, pipeline.encoder(rows)[:, state["columns"]])[:, at].tolist()
+        return points.points_of(state, pipeline.encoded(rows)[:, state["columns"]])[:, at].tolist()
 
     if levels := model.levels(source):
         alike = defaultdict(list)
@@ -68,14 +68,14 @@ def _ranges(cuts: Floats, unit: str) -> list[str]:
     return [f"under {ends[0]}", *between, f"{ends[-1]} or more"]
 
 
-def card_text(card: Card, labels: tuple[str, str]) -> str:
-    """`labels` are those of the negative class and the positive one."""
+def card_text(card: Card, labels: tuple[str, str], outcome: str) -> str:
+    """`labels` are the decisions: the negative one, and the positive one."""
     lines = ["Add up the points:"]
     for item in card["items"]:
         bands = [(band["points"], band["values"]) for band in item["bands"]]
         lines.append(f"  {item['feature']}")
         lines += [f"  {own:>4}  {values}" for own, values in [*bands, (item["missing"], "missing")]]
-    lines.append(f"Total points, risk of {labels[1]}, and decision:")
+    lines.append(f"Total points, risk of {outcome}, and decision:")
     for row in card["totals"]:
         lines.append(f"  {row['total']:>4}  {row['risk']:>7.2%}  {labels[row['positive']]}")
     return "\n".join(lines)

@@ -57,14 +57,20 @@ def _describe(feature: Feature, column: Floats, dataset: Dataset) -> Characteris
 
 def _quartiles(values: Floats, y: Bools) -> Described:
     # Sorting is several times quicker than np.quantile, which counts with thousands of columns.
-    positive, negative = (
+    total, positive, negative = (
         np.interp(
             np.array([0.25, 0.5, 0.75]) * (len(part) - 1), np.arange(len(part)), part
         ).tolist()
-        for part in (np.sort(values[y]), np.sort(values[~y]))
+        for part in (np.sort(values), np.sort(values[y]), np.sort(values[~y]))
     )
     difference = _difference(values, y)
-    return {"category": None, "positive": positive, "negative": negative, "difference": difference}
+    return {
+        "category": None,
+        "total": total,
+        "positive": positive,
+        "negative": negative,
+        "difference": difference,
+    }
 
 
 def _categories(labels: tuple[str, ...], codes: Ints, y: Bools, patients: Ints) -> list[Described]:
@@ -90,6 +96,7 @@ def _counts(category: str, marked: Bools, y: Bools) -> Described:
     difference = _difference(marked, y) if positive and negative else None
     return {
         "category": category,
+        "total": _cell(marked) if positive and negative else None,  # or the rest would follow
         "positive": positive,
         "negative": negative,
         "difference": difference,

@@ -1,12 +1,13 @@
 """What the folds chose, how much they agreed, and which features mattered."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.special import stdtrit
 
 from cytodiag.arrays import Floats
+from cytodiag.fitting.search import Search
 from cytodiag.stats.intervals import (
     Estimate,
     corrected_error,
@@ -15,6 +16,7 @@ from cytodiag.stats.intervals import (
 )
 from cytodiag.study.record import Choice
 from cytodiag.summary.types import (
+    GridSummary,
     Stability,
 )
 
@@ -33,6 +35,19 @@ def stability(choices: Sequence[Choice]) -> Stability:
         "selecting_folds": len(selections),
         "features": dict(kept.most_common()),
     }
+
+
+def grids(searches: Mapping[str, Search]) -> dict[str, GridSummary]:
+    return {name: _grid(own) for name, own in searches.items() if own.family.uses_features}
+
+
+def _grid(search: Search) -> GridSummary:
+    sizes = {"trees"} & search.family.settings.keys()  # which a reader looks for, tuned or not
+    values = {
+        name: list(dict.fromkeys(setting(candidate[name]) for candidate in search.candidates))
+        for name in (*search.tuned, *sizes, "scaling")
+    }
+    return {"candidates": len(search.candidates), "values": values}
 
 
 def setting(value: object) -> str:

@@ -39,6 +39,7 @@ def describe_data(dataset: Dataset, privately: bool = False) -> CohortSummary:
         "group": schema.group,
         "features": schema.names,
         "categorical": [feature.name for feature in schema.features if feature.categories],
+        "labels": dict(dataset.labels),
         "ignored": dict(dataset.ignored),
         "assumptions": [note.told(privately) for note in dataset.assumptions],
         "warnings": [note.told(privately) for note in dataset.warnings],

@@ -1,15 +1,18 @@
 """From a study's summary to a model's record, and from a model to its description."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Final
 
-from cytodiag.fitting.tuning import Member
+import numpy as np
+
 from cytodiag.model.model import Model
 from cytodiag.model.record import Calls, Cohort, Interval, NestedEstimate, TrainingRecord, Update
 from cytodiag.stats.intervals import Estimate, complement
 from cytodiag.stats.metrics import Rates
 from cytodiag.study.lineup import Role
 from cytodiag.summary.card import card_of, card_text
+from cytodiag.summary.equation import equation_of, equation_text, fill_lines
 from cytodiag.summary.performance import aims
 from cytodiag.summary.types import (
     CohortSummary,
@@ -88,7 +91,8 @@ def describe_model(model: Model) -> ModelSummary:
         "uncertain_bounds": list(classifier.uncertain),
         "holds_patient_rows": model.holds_rows,
         "members": members,
-        "rule": _rule(model, classifier.members[0]) if len(members) == 1 else None,
+        "rule": rule_text(model, {}),
+        "equation": equation_of(model),
         "card": card_of(model),
         "features": [_feature(model, at) for at in range(len(schema.features))],
         "rests_on": _rests_on(estimate),
@@ -215,18 +219,27 @@ def _cohort(model: Model, cohort: Cohort) -> CohortSummary:
     }
 
 
-def _rule(model: Model, member: Member) -> str | None:
-    """The card, the equation or the tree, for a family that has one."""
-    pipeline, schema = member.pipeline, model.schema
-    labels = schema.negative, schema.positive
+def rule_text(model: Model, titles: Mapping[str, str]) -> str | None:
+    """The card, the equation or the tree, if it has one. A tree calls columns by their `titles`."""
+    schema, (member, *others) = model.schema, model.classifier.members
+    labels, pipeline = (schema.negative, schema.positive), member.pipeline
+    outcome = schema.positive if len(schema.positive) > 3 else f"{schema.target} {schema.positive}"
+    outcome += f" by {schema.horizon}" if schema.horizon else ""
     if card := card_of(model):
-        return card_text(card, labels)
-    if not pipeline.family.describe:
+        return card_text(card, labels, outcome)
+    if equation := equation_of(model):
+        return equation_text(equation, outcome)
+    if others or not pipeline.family.describe:
         return None
-    columns = pipeline.describe_columns(schema.features)
+    features = [replace(own, name=titles.get(own.name, own.name)) for own in schema.features]
+    columns = pipeline.describe_columns(features)
     (weight,), shift = model.classifier.weights, model.classifier.intercept  # from any update
     calibration = shift + weight * member.intercept, weight * member.slope
-    return pipeline.family.describe(pipeline.state, columns, labels, calibration)
+    text = pipeline.family.describe(pipeline.state, columns, labels, calibration)
+    blank = pipeline.encoded(np.full((1, len(features)), np.nan))[0]
+    fills = {c.name: at * c.spread + c.centre for c, at in zip(columns, blank, strict=True)}
+    used = {name: fill for name, fill in fills.items() if f"{name} " in text}
+    return "\n".join([text, *fill_lines(used)])
 
 
 def _feature(model: Model, at: int) -> FeatureSummary:

@@ -31,6 +31,7 @@ class CohortSummary(TypedDict):
     group: str | None
     features: NotRequired[list[str]]  # a model describes these on their own
     categorical: NotRequired[list[str]]
+    labels: NotRequired[dict[str, str]]  # column -> the file's own label for it
     ignored: dict[str, str]
     assumptions: list[str]
     warnings: list[str]
@@ -187,7 +188,14 @@ class Stability(TypedDict):
     features: dict[str, int]
 
 
+class GridSummary(TypedDict):
+    candidates: int
+    values: dict[str, list[str]]  # of each setting that the grid names, and of the scaling
+
+
 class ComparisonSummary(Assessment):
+    grids: dict[str, GridSummary]
+    trained: NotRequired["ModelSummary"]  # in the report of `train`
     design: DesignSummary
     recommended: str
     lowest_brier: str
@@ -305,6 +313,26 @@ class Card(TypedDict):
     totals: list[CardTotal]
 
 
+class EquationTerm(TypedDict):
+    name: str
+    feature: str
+    level: bool  # 1 if its category applies, or else 0
+    reference: bool
+    coefficient: float  # for one unit
+    ratio: Estimate
+    per: float | None  # the units that the ratio is for
+    fill: float | None  # what a missing number counts as
+
+
+class Equation(TypedDict):
+    ratio: str  # odds ratio, or hazard ratio
+    intercept: float
+    terms: list[EquationTerm]
+    risk: str  # as a formula in their sum, S
+    level: float | None  # of the intervals, as raised for selection
+    note: str
+
+
 class ModelSummary(Aims):
     model: str
     positive: str
@@ -316,6 +344,7 @@ class ModelSummary(Aims):
     members: list[MemberSummary]
     rule: str | None
     card: Card | None
+    equation: Equation | None
     features: list[FeatureSummary]
     rests_on: RestsOn | None
     data: CohortSummary
@@ -330,6 +359,7 @@ class Described(TypedDict):
     """Each class's quartiles, or its count and share; None for a count that is too small."""
 
     category: str | None
+    total: list[float] | None
     positive: list[float] | None
     negative: list[float] | None
     difference: float | None

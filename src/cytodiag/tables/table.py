@@ -1,7 +1,7 @@
 """A table of named columns. A column can be read as numbers, as text or as categories."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -174,6 +174,13 @@ class Table:
         if found is None:
             raise unknown("column", name, self.names)
         return found
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """The source's labels for its variables. One that several share gets their names too."""
+        found = {c.name: tidy(c.title) for c in self.columns if c.title.strip()}
+        uses = Counter(found.get(name, name) for name in self.names)
+        return {n: title if uses[title] == 1 else f"{title} ({n})" for n, title in found.items()}
 
     def check_names(self) -> None:
         """Refuse two columns of one name."""
