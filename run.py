@@ -35,9 +35,21 @@ def main(arguments):
     if task == "benchmark":
         install("benchmarks")
         return python(str(ROOT / "benchmarks" / f"{rest[0] if rest else 'speed'}.py"), *rest[1:])
-    clustered = any(argument.startswith("--scheduler") for argument in arguments)
-    install("web" if task == "serve" else "dask" if clustered else "")
+    install(",".join(extras(task, rest)))
     return python("-P", "-m", "cytodiag", *arguments)
+
+
+def extras(task, words):
+    flags = {word.partition("=")[0] for word in words}
+    values = (word for before, word in zip([task, *words], words) if before != "--out")  # noqa: B905
+    scores_images = task in ("predict", "validate") and any(map(os.path.isdir, values))
+    needs = {
+        "web": task == "serve",
+        "dask": "--scheduler" in flags,
+        "images": task == "measure" or scores_images,
+        "embed": "--embed" in flags,
+    }
+    return [extra for extra, needed in needs.items() if needed]
 
 
 def install(extra):

@@ -12,6 +12,7 @@ _HOMES = {
     "compare": "api.studies",
     "inspect": "api.inspecting",
     "load": "api.predicting",
+    "measure": "api.measuring",
     "reproduce": "api.reproducing",
     "sweep": "api.sweeping",
     "train": "api.studies",

@@ -86,6 +86,14 @@ def whole(default: int | None, help: str, least: int, most: int, **more: Any) ->
     return _field(default, help, "N", int, read, expects, bounds=bounds, **more)
 
 
+def size(metavar: str, help: str, least: float, most: float, **more: Any) -> Any:
+    def read(given: Any) -> float:
+        return _if(least <= given <= most, float(given))
+
+    expects, bounds = f"a number from {least:g} to {most:,g}", {"ge": least, "le": most}
+    return _field(None, help, metavar, float, read, expects, bounds=bounds, **more)
+
+
 def fraction(default: float | None, help: str, **more: Any) -> Any:
     def read(given: Any) -> float:
         return _if(0 < given < 1, float(given))

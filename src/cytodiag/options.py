@@ -14,6 +14,7 @@ from cytodiag.declaring import (
     fraction,
     free,
     numbers,
+    size,
     span,
     switch,
     text,
@@ -208,6 +209,28 @@ class UpdateOptions(Options):
     )
 
 
+_PATH: dict[str, Any] = {"read": os.path.expanduser, "expects": "a path", "local": True}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageOptions(Options):
+    """How images are measured. Python's `labels` may be a DataFrame."""
+
+    labels: Any = free("CSV", "Diagnoses and more, joined by the column 'image'.", local=True)
+    pixel_size: float | None = size(
+        "MICRONS", "The width of a pixel.", 0.001, 100, usual="as the files say"
+    )
+    diameter: float | None = size(
+        "PIXELS", "The width of a typical nucleus.", 4, 1000, usual="5.5 microns, or 22"
+    )
+    preparation: str | None = text(
+        "tissue|smear", "What the images show.", "tissue|smear", "tissue or smear", usual="tissue"
+    )
+    masks: str | None = free("DIR", "Use these outlines: label images or GeoJSON.", **_PATH)
+    outlines: str | None = free("DIR", "Write the outlines here, with a page to check.", **_PATH)
+    embed: str | None = free("MODEL", "Add the features of this Hugging Face model.", **_PATH)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Resources(Options):
     """Where the work runs. This changes no result, and an address may be private."""
@@ -230,6 +253,7 @@ _STUDY = ModelOptions, Design, DataOptions, Resources
 COMMANDS = {
     "compare": _taken(*_STUDY, without="model"),
     "inspect": _taken(DataOptions),
+    "measure": _taken(ImageOptions) | _taken(Resources, only="jobs"),
     "sweep": _taken(ModelOptions, only="models config")
     | _taken(SweepOptions, Protocol, DataOptions, Resources, without="reference by"),
     "reproduce": _taken(Design, Resources, only="seed jobs"),

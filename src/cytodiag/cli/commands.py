@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import click
@@ -12,6 +13,7 @@ from cytodiag.declaring import Option
 from cytodiag.errors import InputError
 from cytodiag.files import check_file, write_file
 from cytodiag.options import COMMANDS
+from cytodiag.phrases import counted
 
 WEB_EXTRA = ("fastapi", "starlette", "pydantic", "uvicorn", "python_multipart")
 
@@ -75,6 +77,32 @@ def inspect(data: str, as_json: bool, **options: Any) -> None:
 
 
 @command
+@click.argument("folder")
+@click.option("--out", metavar="FILE", help="Write the CSV here in place of stdout.")
+def measure(folder: str, out: str | None, **options: Any) -> None:
+    """Measure the nuclei in a folder of microscope images, as CSV."""
+    from cytodiag.report.text import bullets
+
+    if out is not None:
+        check_file(out, inputs=[folder, options["labels"]])
+        if not out.lower().endswith(".csv"):  # which also keeps it off an image or a mask
+            raise InputError(f"The table is CSV, so its name must end in .csv, unlike {out}.")
+    with progress_bar("Measuring") as progress:
+        table = cytodiag.measure(folder, progress=progress, **options)
+    _deliver_csv(table, out)
+    flagged = table[table["image_flags"] != ""]
+    lines = (flagged["image"] + ": " + flagged["image_flags"]).tolist()
+    if len(lines) > 10:
+        lines[9:] = [f"and {len(lines) - 9:,} more; see image_flags."]
+    if lines:
+        click.echo(bullets("Flagged", lines), err=True)
+    images = counted(table["nuclei"].count(), "image")
+    click.echo(f"Measured {images}. Nuclei: {table['nuclei'].sum():,}.", err=True)
+    if options["outlines"]:
+        click.echo(f"Check them in {Path(options['outlines'], 'outlines.html')}", err=True)
+
+
+@command
 @data_argument
 @folder_option
 @json_option
@@ -131,19 +159,11 @@ def train(data: str, out: str, as_json: bool, **options: Any) -> None:
 @click.option("--out", metavar="FILE", help="Write the CSV here in place of stdout.")
 def predict(model: str, data: str, out: str | None, **options: Any) -> None:
     """Score new cases with a saved model, as CSV."""
-    from cytodiag.report.spreadsheet import csv_bytes
-    from cytodiag.report.text import bullets
-
     if out is not None:
         check_file(out, inputs=[model, data])
     with compile_notice():
         table = cytodiag.predict(model, data, **options)
-    if assumed := bullets("Assumed", table.attrs["assumptions"]):
-        click.echo(assumed, err=True)
-    if out is None:
-        click.echo(csv_bytes(table), nl=False)
-    else:
-        write_file(out, csv_bytes(table))
+    _deliver_csv(table, out)
     if refused := int(table["decision"].isna().sum()):
         click.echo(f"No decision for {refused:,} of {len(table):,} rows; see flags.", err=True)
 
@@ -203,3 +223,15 @@ def _deliver(result: Any, as_json: bool, out: str | None = None) -> None:
     if out is not None:
         result.save(out)
         click.echo(f"Wrote the results to {out}", err=True)
+
+
+def _deliver_csv(table: Any, out: str | None) -> None:
+    from cytodiag.report.spreadsheet import csv_bytes
+    from cytodiag.report.text import bullets
+
+    if assumed := bullets("Assumed", table.attrs["assumptions"]):
+        click.echo(assumed, err=True)
+    if out is None:
+        click.echo(csv_bytes(table), nl=False)
+    else:
+        write_file(out, csv_bytes(table))

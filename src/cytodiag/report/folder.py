@@ -75,7 +75,7 @@ def _record(folder: Path) -> list[str]:
 def _check_command(folder: Path, command: str) -> None:
     """A rerun replaces its own output, but a validation must not wipe out a comparison."""
     earlier, *_ = _record(folder) or [command]
-    if earlier != command and (folder / "results.json").exists():
+    if earlier != command and any((folder / n).exists() for n in ("results.json", "outlines.html")):
         raise InputError(
             f"{folder} holds the results of `cytodiag {earlier}`, which `cytodiag {command}` "
             "would replace. Choose another folder."
