@@ -120,7 +120,7 @@ def test_text_among_new_numbers_and_a_missing_outcome_are_refused(clinic):
 def test_svm_kmeans_refuses_a_kernel_matrix_that_would_fill_the_memory():
     x = np.arange(10_001.0)[:, None]
     with pytest.raises(InputError, match="at most 10,000 rows"):
-        estimators.SVMKmeansClassifier().fit(x, x[:, 0] > 5000)
+        estimators.SVMKmeansClassifier(landmarks="all").fit(x, x[:, 0] > 5000)
 
 
 def test_the_tree_is_printed_in_the_users_names_and_units():

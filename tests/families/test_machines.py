@@ -1,14 +1,18 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import minimize
 from scipy.stats import chi2_contingency
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import KBinsDiscretizer, MinMaxScaler
 from sklearn.svm import SVC
 
 from cytodiag import InputError
 from cytodiag.families import svm
+from cytodiag.fitting.search import candidate_of
 from cytodiag.numerics.svm_dual.path import solve_path
 
 
@@ -99,3 +103,48 @@ def test_a_machine_that_does_not_converge_is_never_used(fitted):
     x, y = 1e3 * rng.normal(size=(60, 2)), rng.random(60) < 0.5
     with pytest.raises(InputError, match="found no solution"):
         fitted("svm", x, y, kernel="polynomial", gamma=1, C=1e9, scaling="none")
+
+
+@pytest.mark.parametrize(("gamma", "cost"), [(0.3, 1), (0.05, 10), (0.002, 1000)])
+def test_landmarks_reach_the_optimum_of_the_rounded_hinge(cohort, fitted, gamma, cost):
+    x, y, new = cohort
+    pipeline = fitted("svm", x, y, C=cost, gamma=gamma, landmarks=30)
+    vectors = pipeline.state["vectors"]
+    values, axes = np.linalg.eigh(rbf_kernel(vectors, gamma=gamma))
+    design, new_design = (rbf_kernel(a, vectors, gamma) @ axes / np.sqrt(values) for a in (x, new))
+
+    def loss(w):
+        short = 1.5 - (2 * y - 1) * (design @ w[1:] + w[0])
+        return (
+            cost * np.where(short > 1, short - 0.5, short.clip(0) ** 2 / 2).sum()
+            + w[1:] @ w[1:] / 2
+        )
+
+    best = minimize(loss, np.zeros(len(vectors) + 1), method="BFGS", jac="3-point").x
+    assert_allclose(pipeline.score(new)[0], new_design @ best[1:] + best[0], 0.02, 0.05)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear", "polynomial", "sigmoid"])
+def test_landmarks_rank_a_long_table_as_well_as_libsvm(fitted, kernel):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(5000, 6))
+    y = rng.logistic(size=5000) < x[:, 0] * x[:, 1] + np.sin(2 * x[:, 2]) + x[:, 3]
+    exact = SVC(kernel=kernel.removesuffix("nomial")).fit(x[:2500], y[:2500])
+    pipeline = fitted("svm", x[:2500], y[:2500], kernel=kernel)
+    assert len(pipeline.state["vectors"]) < 700
+    scores = pipeline.score(x[2500:])[0], exact.decision_function(x[2500:])
+    ours, theirs = (roc_auc_score(y[2500:], own) for own in scores)
+    assert ours > theirs - 0.005
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear", "sigmoid"])
+@pytest.mark.parametrize("positives", [1, 50])
+def test_landmarks_on_constant_columns_give_the_commoner_class(fitted, kernel, positives):
+    x, y = np.zeros((200, 2)), np.arange(200) < positives
+    assert (fitted("svm", x, y, kernel=kernel, landmarks=20).score(x) < 0).all()
+
+
+def test_tuning_uses_the_solver_of_the_final_fit():
+    candidate = candidate_of(svm.FAMILY, {})
+    assert svm.draft(candidate, svm.EXACT_ROWS)["landmarks"] == "all"
+    assert svm.draft(candidate, svm.EXACT_ROWS + 1)["landmarks"] == svm.TUNING_LANDMARKS

@@ -18,9 +18,9 @@ def test_a_small_table_is_not_approximated(records):
 
 def test_a_kernel_method_gets_a_sample_that_keeps_patients_apart_and_says_so(records):
     dataset = records.dataset(rows=60_000, patients=np.arange(60_000) // 3)
-    _, plan = planned(dataset, "svm")
-    assert len(plan.train) == 3 * FAMILIES["svm"].most_rows
-    assert any("svm" in note and "sample" in note for note in plan.approximations)
+    _, plan = planned(dataset, "rbfn")
+    assert len(plan.train) == FAMILIES["rbfn"].most_rows
+    assert any("rbfn" in note and "sample" in note for note in plan.approximations)
     for fold in plan.inner:
         assert min(fold.train.min(), fold.test.min(), plan.train.min()) >= 100
         assert not set(dataset.patients[fold.train]) & set(dataset.patients[fold.test])
@@ -31,8 +31,16 @@ def test_a_kernel_method_gets_a_sample_that_keeps_patients_apart_and_says_so(rec
 
 def test_the_user_can_set_the_sample(records):
     dataset = records.dataset(rows=3000)
-    assert len(planned(dataset, "svm")[1].train) == 1500
-    assert len(planned(dataset, "svm", {"sample": 5000})[1].train) == 2900
+    assert len(planned(dataset, "svm")[1].train) == 2900
+    assert len(planned(dataset, "svm", {"sample": 1500})[1].train) == 1500
+
+
+def test_a_large_sample_is_tuned_on_fewer_rows_of_the_same_balance(records):
+    dataset = records.dataset(rows=60_000)
+    _, plan = planned(dataset, "svm", {"sample": 36_000})
+    (fold,) = plan.inner
+    assert (len(plan.train), round(len(fold.train), -1)) == (36_000, 30_000)
+    assert abs(dataset.y[fold.train].mean() - dataset.y[plan.train].mean()) < 0.001
 
 
 def test_other_families_tune_on_a_sample_and_then_fit_all_rows(records):

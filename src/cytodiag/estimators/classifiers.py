@@ -256,6 +256,8 @@ class SVMKmeansClassifier(FamilyClassifier):
         The cost of a margin error.
     gamma : float or "scale"
         The RBF kernel's coefficient.
+    landmarks : int, "all" or "auto"
+        The rows that the function is built from. "auto" is all of up to 2,000.
     random_state : int, RandomState or None
         The seed of everything random in the fit.
     {preparation}
@@ -272,6 +274,7 @@ class SVMKmeansClassifier(FamilyClassifier):
     k: int = 2
     C: float = 10.0
     gamma: float | str = "scale"
+    landmarks: int | str = "auto"
     scaling: str = "minmax"
     random_state: Any = 0
 

@@ -153,7 +153,6 @@ FAMILY = Family(
     settings={"confidence": positive(0.25, most=0.5), "leaf": count(2), "scaling": scaling("none")},
     grid=[{"leaf": [2, 10], "confidence": [0.1, 0.25, 0.5]}],
     shared=("confidence",),
-    most_rows=20_000,
     describe=describe,
     title="C4.5 decision tree",
 )

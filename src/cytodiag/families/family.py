@@ -41,6 +41,8 @@ class Family:
     linear: bool = False  # its state is an `intercept` and `weights`, which print as an equation
     holds_rows: bool = False  # whether the state can contain a patient's row
     most_rows: int | None = None  # larger training sets are sampled; see fitting.plan
+    # (candidate, rows of the final fit) -> a quicker one, which scores alike, for the inner fits.
+    draft: Callable[[Candidate, int], Candidate] | None = None
     shortcut: tuple[int, str] | None = None  # from this many rows on, what it approximates
     # For a family that applies `features` itself: the state of one candidate -> the columns kept.
     selected: Callable[[State], Ints] | None = None

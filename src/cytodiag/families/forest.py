@@ -3,7 +3,7 @@
 import numpy as np
 
 from cytodiag.arrays import Floats, Ints
-from cytodiag.families.family import Batch, Family, State
+from cytodiag.families.family import Batch, Candidate, Family, State
 from cytodiag.families.settings import count, number, one_of, positive, scaling
 from cytodiag.numerics.bins import MOST_BINS
 from cytodiag.numerics.compiled import kernel
@@ -12,6 +12,7 @@ from cytodiag.numerics.logistic import log_odds
 from cytodiag.numerics.trees import LEAF, sum_leaves
 
 MOST_LEAVES = 1000  # in a tree; on a large table the leaves grow to keep to this
+TUNING_TREES = 50
 
 
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
@@ -50,7 +51,13 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
     column = np.where(state["weight"] < batch[0]["split"], LEAF, state["column"])
     values = state["value"].reshape(len(batch), -1)
     votes = sum_leaves({**state, "column": column}, values, state["roots"], x)
-    return log_odds(votes, len(state["roots"]), prior=0.5)
+    return log_odds(votes, len(state["roots"]), prior=0.5 * batch[0].get("share", 1))
+
+
+def draft(candidate: Candidate, rows: int) -> Candidate:
+    """A quarter of the trees, whose unanimous vote counts as that of all."""
+    trees = min(candidate["trees"], max(candidate["trees"] // 4, TUNING_TREES))
+    return candidate | {"trees": trees, "share": trees / candidate["trees"]}
 
 
 FAMILY = Family(
@@ -72,6 +79,7 @@ FAMILY = Family(
         {"cuts": ["random"], "leaf": [2], "shrink": [0, 10, 30, 100]},
     ],
     shared=("shrink",),
+    draft=draft,
     shortcut=(4 * MOST_LEAVES, f"kept at least 1 training row in {MOST_LEAVES:,} in each leaf"),
     fractions=True,
     title="random forest",

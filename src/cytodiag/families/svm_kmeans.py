@@ -8,11 +8,13 @@ import numpy as np
 
 from cytodiag.arrays import Floats, Ints
 from cytodiag.families import svm
-from cytodiag.families.family import Batch, Family, State, places_by
+from cytodiag.families.family import Batch, Candidate, Family, State, places_by
 from cytodiag.families.settings import FEATURES, count, one_of, positive, scaling
 from cytodiag.numerics.chi_square import best_columns, rank_columns
 from cytodiag.numerics.kmeans import kmeans, nearest_centre
 from cytodiag.numerics.svm_dual.table import MOST_COST
+
+TUNING_LANDMARKS = 200  # its kernels are smoother than those of the plain machine
 
 
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
@@ -39,6 +41,11 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
     ):
         scores[places] = svm.score(machine, _inputs(x, columns, membership), machines)
     return scores
+
+
+def draft(candidate: Candidate, rows: int) -> Candidate:
+    on_rows = candidate["reading"] == "membership"
+    return svm.draft(candidate, rows, TUNING_LANDMARKS) if on_rows else candidate
 
 
 def selected(state: State) -> Ints:
@@ -72,6 +79,7 @@ FAMILY = Family(
         "features": FEATURES,
         "C": positive(10.0, most=MOST_COST),
         "gamma": positive("scale"),
+        "landmarks": svm.LANDMARKS,
         "scaling": scaling("minmax"),
     },
     grid=[
@@ -85,7 +93,9 @@ FAMILY = Family(
     ],
     shared=("features", "C", "gamma"),
     holds_rows=True,
-    most_rows=1000,
+    most_rows=100_000,
+    draft=draft,
+    shortcut=svm.SHORTCUT,
     selected=selected,
     title="support vector machine with k-means",
 )

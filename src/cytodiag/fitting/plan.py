@@ -93,22 +93,22 @@ def sampled(family: Family, rows: int) -> str:
 
 
 def _thin(search: Search, plan: Plan, y: Bools) -> Plan:
-    sample = sample_size(search, len(plan.train))
-    most = sample or MOST_TUNING_ROWS
-    smallest = min((fold.train for fold in plan.inner), key=len)
-    if len(smallest) <= most:
+    train, inner, notes = plan.train, plan.inner, plan.approximations
+    sample = sample_size(search, len(train))
+    smallest = min((fold.train for fold in inner), key=len)
+    if len(smallest) <= min(sample or MOST_TUNING_ROWS, MOST_TUNING_ROWS):
         return plan
-    train, seed = plan.train, seed_for(plan.seed, 1)
-    if sample:
-        # The final fit gets the same counts as the inner ones, so their calibration holds for it.
-        quotas = _balanced(y[smallest], most)
-        train = _sample(train, y, quotas, seed)
-        note = sampled(search.family, most)
-    else:
-        quotas = _shares(y[smallest], most)
-        note = f"Tuning used a sample of {most:,} training rows; the final fit used all."
-    inner = tuple(replace(f, train=_sample(f.train, y, quotas, seed)) for f in plan.inner)
-    return Plan(train, inner, plan.seed, (*plan.approximations, note))
+    seed = seed_for(plan.seed, 1)
+    if sample and len(smallest) > sample:
+        # The final fit gets the same balance as the inner ones, so their calibration holds for it.
+        quotas = _balanced(y[smallest], sample)
+        train, smallest = _sample(train, y, quotas, seed), _sample(smallest, y, quotas, seed)
+        notes += (sampled(search.family, sample),)
+    if len(smallest) > MOST_TUNING_ROWS:
+        quotas = _shares(y[smallest], MOST_TUNING_ROWS)
+        notes += (f"Tuning used a sample of {MOST_TUNING_ROWS:,} training rows.",)
+    inner = tuple(replace(f, train=_sample(f.train, y, quotas, seed)) for f in inner)
+    return Plan(train, inner, plan.seed, notes)
 
 
 def _shares(y: Bools, size: int) -> tuple[int, int]:

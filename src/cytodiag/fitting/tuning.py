@@ -10,6 +10,7 @@ from cytodiag.data.outcome import Binary
 from cytodiag.fitting.calibration import calibrate, soft_clip
 from cytodiag.fitting.pipeline import Pipeline, fit_on_rows, score_candidates
 from cytodiag.fitting.plan import Plan, fit_to_size
+from cytodiag.fitting.racing import race
 from cytodiag.fitting.search import Search
 
 
@@ -39,15 +40,18 @@ def tune(search: Search, plan: Plan, dataset: Dataset) -> Tuned:
     """The winner has the lowest inner log loss once calibrated. It sees only `plan.train`."""
     search, plan = fit_to_size(search, plan, dataset)
     family, candidates, seed = search.family, search.candidates, plan.seed
-    scores = np.hstack(
-        [score_candidates(family, candidates, dataset, f.train, f.test, seed) for f in plan.inner]
+    truth, patients = dataset.binary.take(plan.held_out), dataset.patients[plan.held_out]
+    finalists, scores = race(
+        lambda some, fold: score_candidates(family, some, dataset, fold.train, fold.test, seed),
+        [family.draft(c, len(plan.train)) if family.draft else c for c in candidates],
+        plan.inner,
+        truth,
+        len(patients) / np.count_nonzero(np.bincount(patients)),
     )
-    if not np.isfinite(scores).all():
-        raise FloatingPointError("some of its scores were not finite")
-    scores, truth = soft_clip(scores), dataset.binary.take(plan.held_out)
     intercepts, slopes, losses = calibrate(scores, truth)
     best = int(losses.round(6).argmin())
-    ((_, pipeline),) = fit_on_rows(family, [candidates[best]], dataset, plan.train, seed)
+    winner = candidates[finalists[best]]
+    ((_, pipeline),) = fit_on_rows(family, [winner], dataset, plan.train, seed)
     member = Member(pipeline, float(intercepts[best]), float(slopes[best]))
     held_out = member.intercept + member.slope * scores[best]
     return Tuned(member, held_out, plan.held_out, truth, seed, plan.approximations)

@@ -13,8 +13,11 @@ def log_odds(positives: Floats, total: Floats | float, prior: float = 0.0) -> Fl
 
 def log_loss(score: Floats, target: Floats, weights: Floats | float = 1.0) -> Floats:
     """The summed loss of log odds along the last axis."""
-    losses = np.log1p(np.exp(-np.abs(score))) + np.maximum(score, 0) - target * score
-    return (weights * losses).sum(axis=-1)
+    return (weights * row_losses(score, target)).sum(axis=-1)
+
+
+def row_losses(score: Floats, target: Floats) -> Floats:
+    return np.log1p(np.exp(-np.abs(score))) + np.maximum(score, 0) - target * score
 
 
 def in_row_space(x: Floats) -> tuple[Floats, Floats | None]:
