@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import importlib.util
 import os
 import sys
 from collections.abc import Callable
@@ -28,9 +29,21 @@ def app() -> None:
     """
 
 
+def _put_off_numpy(*parts: str) -> None:
+    """Load these on first use. SciPy's `from numpy import *` would add a tenth to the start."""
+    import numpy
+
+    for part in set(parts) - vars(numpy).keys():
+        spec: Any = importlib.util.find_spec(f"numpy.{part}")
+        spec.loader = importlib.util.LazyLoader(spec.loader)
+        vars(numpy)[part] = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[spec.name])
+
+
 def _with_room(size: int, command: Callable[..., None], /, **options: Any) -> None:
     require_room(size)
     reserve_less()
+    _put_off_numpy("f2py", "testing")
     command(**options)
 
 

@@ -84,6 +84,7 @@ FAMILY = Family(
         {"depth": [3], "columns": [0.1], "pairs": [60], "trees": [25, 50, 100, 200]},
     ],
     shared=("trees",),
+    raced=True,
     fractions=True,
     title="gradient boosting",
 )

@@ -41,6 +41,7 @@ class Family:
     linear: bool = False  # its state is an `intercept` and `weights`, which print as an equation
     holds_rows: bool = False  # whether the state can contain a patient's row
     most_rows: int | None = None  # larger training sets are sampled; see fitting.plan
+    raced: bool = False  # whether fits cost enough to drop candidates that fall behind
     # (candidate, rows of the final fit) -> a quicker one, which scores alike, for the inner fits.
     draft: Callable[[Candidate, int], Candidate] | None = None
     shortcut: tuple[int, str] | None = None  # from this many rows on, what it approximates

@@ -79,6 +79,7 @@ FAMILY = Family(
         {"cuts": ["random"], "leaf": [2], "shrink": [0, 10, 30, 100]},
     ],
     shared=("shrink",),
+    raced=True,
     draft=draft,
     shortcut=(4 * MOST_LEAVES, f"kept at least 1 training row in {MOST_LEAVES:,} in each leaf"),
     fractions=True,

@@ -14,7 +14,7 @@ from cytodiag.arrays import Floats, Ints
 from cytodiag.families.family import Batch, Candidate, Family, State
 from cytodiag.families.settings import count, layer_sizes, number, one_of, positive
 from cytodiag.numerics.compiled import exp, exp32, inlined, kernel
-from cytodiag.numerics.products import multiply, padded
+from cytodiag.numerics.products import multiply, multiply_rows, padded
 
 BATCH_ROWS = 128
 LEAST_STEPS = 150  # a small table gets more epochs, or Adam would stop short
@@ -39,7 +39,8 @@ def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
         steps = candidate["epochs"] * len(data.targets)
         rate, penalty = _rate(candidate, widths), candidate["penalty"] / len(x)
         steps = steps if online else max(steps, LEAST_STEPS)
-        signals = np.ones((2, (widths[1:] + 1).sum() * data.targets.shape[1]), precision)
+        signals = np.zeros((2, (widths[1:] + 1).sum() * data.by_column.shape[2]), precision)
+        signals[0] = 1
         moments = np.zeros((3, len(weights)), precision)
         _train(data, widths, weights, steps, rate, penalty, online, signals, moments)
         networks.append(layers_of(weights.astype(float), widths))
@@ -107,7 +108,8 @@ def _train(
     signals: Floats,
     moments: Floats,
 ) -> None:
-    rows, last = data.targets.shape[1], len(widths) - 1
+    cases, last = data.targets.shape[1], len(widths) - 1
+    rows = data.by_column.shape[2]  # with the padding, whose deltas stay 0
     # Layer after layer, each (units + 1, rows); the extra unit stays 1 and feeds the biases.
     outputs, deltas = signals[0], signals[1]
     gradient, mean, square = moments[0], moments[1], moments[2]
@@ -123,9 +125,9 @@ def _train(
             weight_at, unit_at = weight_at + matrix.size, unit_at + below.size
 
         unit_at -= 2 * rows
-        for row in range(rows):
+        for row in range(cases):
             output = below[0, row]
-            slope = output * (1 - output) if online else 1 / rows
+            slope = output * (1 - output) if online else 1 / cases
             deltas[unit_at + row] = slope * (output - data.targets[batch, row])
         for layer in range(last, 0, -1):
             units, feeds = widths[layer], widths[layer - 1] + 1
@@ -136,8 +138,8 @@ def _train(
             if layer == 1:
                 multiply(delta, data.by_row[batch], change)
             else:
-                np.dot(delta, _block(outputs, unit_at, feeds, rows).T, change)
-                np.dot(matrix.T, delta, _block(deltas, unit_at, feeds, rows))
+                multiply_rows(delta, _block(outputs, unit_at, feeds, rows), change)
+                multiply(matrix.T, delta, _block(deltas, unit_at, feeds, rows))
                 _through_sigmoid(deltas[unit_at:], outputs[unit_at : unit_at + feeds * rows])
             if not online:
                 _penalise(change, matrix, penalty)
@@ -197,6 +199,7 @@ FAMILY = Family(
     },
     grid=[{"hidden": [5, 10, 25], "scaling": ["clipped", "rank"]}],
     shared=("hidden", "penalty", "rate", "epochs"),
+    raced=True,
     fractions=True,
     title="multilayer perceptron",
 )

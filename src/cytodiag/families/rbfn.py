@@ -82,6 +82,7 @@ FAMILY = Family(
         }
     ],
     shared=("width", "training", "penalty", "rate", "epochs", "bias"),
+    raced=True,
     holds_rows=True,  # a cluster of one is that patient's row
     most_rows=20_000,
     title="radial basis function network",

@@ -131,6 +131,7 @@ FAMILY = Family(
         {"C": [1, 10], "gamma": ["scale"], "scaling": ["clipped"]},
     ],
     shared=("C", "gamma"),
+    raced=True,
     holds_rows=True,
     most_rows=100_000,
     draft=draft,

@@ -92,6 +92,7 @@ FAMILY = Family(
         }
     ],
     shared=("features", "C", "gamma"),
+    raced=True,
     holds_rows=True,
     most_rows=100_000,
     draft=draft,

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -32,18 +31,14 @@ class Encoder:
     def __call__(self, x: Floats) -> Floats:
         return self._finish(self._expand(x))
 
-    @cached_property
-    def _indicators(self) -> Ints:
-        return np.flatnonzero(self.category >= 0)
-
     def _expand(self, x: Floats) -> Floats:
         out = x.take(self.source, axis=1)
-        if (indicators := self._indicators).size:
+        if (indicators := (self.category >= 0).nonzero()[0]).size:
             codes = out[:, indicators]
             out[:, indicators] = np.where(
                 np.isnan(codes), codes, codes == self.category[indicators]
             )
-        for column, rates in zip(self.rated, self.rates, strict=True):
+        for column, rates in zip(self.rated.tolist(), self.rates, strict=True):
             known = out[:, column] < len(rates)
             out[known, column] = rates[out[known, column].astype(np.intp)]
             out[~known, column] = np.nan
@@ -105,7 +100,7 @@ def fit_encoder(
         centre, spread = low, high - low
     else:
         centre, spread = fill, deviation
-        spread[encoder._indicators] = 0.5  # or a rare category would be the loudest column
+        spread[encoder.category >= 0] = 0.5  # or a rare category would be the loudest column
     spread[spread <= 0] = 1
     encoder = replace(encoder, knots=knots, fill=fill, centre=centre, spread=spread)
     return encoder, encoder._finish(out)
@@ -113,6 +108,10 @@ def fit_encoder(
 
 def _layout(x: Floats, y: Floats, categorical: Categorical, one_hot: bool) -> Encoder:
     """Which columns come out. Only the categories in these rows count."""
+    none = np.empty(0)
+    if not categorical:  # the usual case, thousands of times in a study
+        source = np.arange(x.shape[1])
+        return Encoder(source, source * 0 - 1, source[:0], np.empty((0, 0)), none, none, none, none)
     widths, shown, rates = np.ones(x.shape[1], np.intp), {}, {}
     prevalence = y.sum() / len(y)
     for feature in categorical:
@@ -135,7 +134,6 @@ def _layout(x: Floats, y: Floats, categorical: Categorical, one_hot: bool) -> En
     table = np.full((len(rates), max(map(len, rates.values()), default=0)), prevalence)
     for line, own in zip(table, rates.values(), strict=True):
         line[: len(own)] = own
-    none = np.empty(0)
     rated = np.searchsorted(source, np.array(list(rates), np.intp))
     return Encoder(source, category, rated, table, none, none, none, none)
 

@@ -12,6 +12,7 @@ from cytodiag.fitting.folds import Fold
 from cytodiag.numerics.logistic import row_losses
 
 BEHIND = 1.5  # standard errors, times the share of the rows that could still turn the result
+FEWEST = 10  # rows of each class, before anything is dropped
 
 
 def race(
@@ -20,6 +21,7 @@ def race(
     folds: Sequence[Fold],
     truth: Binary,
     rows_per_patient: float,
+    drops: bool = True,
 ) -> tuple[Ints, Floats]:
     """The places of the candidates that ran to the end, and their (candidates, rows) scores.
 
@@ -27,7 +29,7 @@ def race(
     """
     running, scores = np.arange(len(candidates)), np.empty((len(candidates), 0))
     for fold in folds:
-        if scores.size and len(running) > 1:
+        if drops and scores.size and len(running) > 1:
             seen = scores.shape[1]
             allowed = BEHIND * (1 - seen / len(truth)) * np.sqrt(rows_per_patient)
             close = _close(scores, truth.take(np.arange(seen)), allowed)
@@ -41,7 +43,7 @@ def race(
 
 def _close(scores: Floats, truth: Binary, allowed: float) -> Ints:
     """Those whose calibrated loss is within `allowed` standard errors of the leader's."""
-    if not min(truth.totals):
+    if min(truth.totals) < FEWEST:
         return np.arange(len(scores))
     intercepts, slopes, totals = calibrate(scores, truth)
     calibrated = intercepts[:, None] + slopes[:, None] * scores

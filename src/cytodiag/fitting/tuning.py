@@ -47,6 +47,7 @@ def tune(search: Search, plan: Plan, dataset: Dataset) -> Tuned:
         plan.inner,
         truth,
         len(patients) / np.count_nonzero(np.bincount(patients)),
+        drops=family.raced,
     )
     intercepts, slopes, losses = calibrate(scores, truth)
     best = int(losses.round(6).argmin())

@@ -23,6 +23,7 @@ def _cached(**options: Any) -> Callable[[Function], Function]:
 
 
 # Kernels release the GIL, so threads run them side by side, and are compiled once for each install.
+# Callers make their arrays: a kernel that makes one takes longer to compile and to load.
 kernel = _cached(**_FAST)
 # For kernels that follow indices from a model file, which may be anything.
 checked_kernel = _cached(boundscheck=True)

@@ -9,8 +9,10 @@ from cytodiag.numerics.compiled import exp, kernel, subroutine
 def squared_distances(a: Floats, b: Floats) -> Floats:
     """(len(a), len(b)), as one matrix product."""
     out = _room(a, b)
-    _multiply_out(np.ascontiguousarray(a), np.ascontiguousarray(b), out)
-    return out
+    left, right = np.empty((len(a), a.shape[1] + 2)), np.empty((len(b), b.shape[1] + 2))
+    a, b = np.ascontiguousarray(a), np.ascontiguousarray(b)
+    _extend_both(a, b, np.zeros(a.shape[1]), left, right)
+    return np.matmul(left, right.T, out=out)
 
 
 def _room(a: Floats, b: Floats) -> Floats:
@@ -20,18 +22,13 @@ def _room(a: Floats, b: Floats) -> Floats:
 
 
 @kernel
-def _multiply_out(a: Floats, b: Floats, out: Floats) -> None:
+def _extend_both(a: Floats, b: Floats, centre: Floats, left: Floats, right: Floats) -> None:
     """|a|^2 + |b|^2 - 2ab, about the mean of b: far from the origin the terms would cancel."""
-    columns = a.shape[1]
-    left, right = np.empty((len(a), columns + 2)), np.empty((len(b), columns + 2))
-    centre = np.empty(columns)
-    centre[:] = 0
     for row in range(len(b)):
-        for column in range(columns):
-            centre[column] += b[row, column] / len(b)
+        for column in range(len(centre)):
+            centre[column] += b[row, column] * (1 / len(b))
     _extend(a, centre, 1.0, 0, left)
     _extend(b, centre, -2.0, 1, right)
-    np.dot(left, right.T, out)
 
 
 @subroutine

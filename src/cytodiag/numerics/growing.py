@@ -34,6 +34,16 @@ class Nodes(NamedTuple):
     weight: Floats
 
 
+class Scratch(NamedTuple):
+    mass: Floats  # each row's pull and weight
+    sums: Floats  # the same for each bin
+    scores: Floats
+    rows: Ints
+    columns: Ints
+    spans: Ints  # each node's first row, end and depth
+    state: Ints  # of the random numbers
+
+
 def grow_trees(x: Floats, y: Floats, bins: int, rules: Rules, seed: int) -> dict[str, Any]:
     """Trees as in `numerics.trees`, with their `roots` and each node's `value` and `weight`."""
     edges = bin_edges(x, bins)
@@ -43,8 +53,16 @@ def grow_trees(x: Floats, y: Floats, bins: int, rules: Rules, seed: int) -> dict
     pairs = np.empty((room, 2), np.int32)
     nodes = Nodes(splits[0], splits[1], pairs, np.empty(room), np.empty(room))
     roots = np.empty(rules.trees, np.int64)
-    state = np.random.SeedSequence(seed).generate_state(1, np.uint64)
-    size = _grow_all(bin_codes(x, edges), y, rules, nodes, roots, state)
+    scratch = Scratch(
+        np.empty((len(y), 2)),
+        np.zeros((256, 2)),
+        np.full(len(y), rules.start),
+        np.empty(len(y), np.uint32),
+        np.arange(x.shape[1], dtype=np.uint32),
+        np.empty((2 * len(y), 3), np.int64),
+        np.random.SeedSequence(seed).generate_state(1, np.uint64),
+    )
+    size = _grow_all(bin_codes(x, edges), y, rules, nodes, roots, scratch)
     column, last_bin, children, value, weight = Nodes._make(part[:size].copy() for part in nodes)
     cut = np.where(column == LEAF, 0, edges[column, last_bin])
     return {
@@ -166,13 +184,10 @@ def _partition(codes: Ints, column: int, last_bin: int, rows: Ints) -> int:
 
 
 @kernel
-def _grow_all(codes: Ints, y: Floats, rules: Rules, nodes: Nodes, roots: Ints, state: Ints) -> int:
-    mass, sums, scores = np.empty((len(y), 2)), np.empty((256, 2)), np.empty(len(y))
-    rows, columns = np.empty(len(y), np.uint32), np.empty(len(codes), np.uint32)
-    spans = np.empty((2 * len(y), 3), np.int64)  # each node's first row, end and depth
-    sums[:], scores[:] = 0, rules.start
-    for column in range(len(codes)):
-        columns[column] = column
+def _grow_all(
+    codes: Ints, y: Floats, rules: Rules, nodes: Nodes, roots: Ints, scratch: Scratch
+) -> int:
+    mass, sums, scores, rows, columns, spans, state = scratch
     size = 0
     for tree in range(rules.trees):
         root = node = roots[tree] = size

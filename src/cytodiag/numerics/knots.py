@@ -12,6 +12,7 @@ from cytodiag.numerics.compiled import exact_kernel
 
 NORMAL_SCORES = np.linspace(-2.5, 2.5, 17)
 _SHARES = np.array([NormalDist().cdf(score) for score in NORMAL_SCORES])
+_ENDS = np.array([0, 0.05, 0.95, 1])
 FENCE = 2  # widths of the middle 90% beyond it; for a normal column, 8 standard deviations out
 
 
@@ -24,9 +25,9 @@ def normal_score_knots(x: Floats) -> Floats:
 
 def fence_knots(x: Floats) -> Floats:
     """These change nothing but wild values, such as a blood pressure of 16,000."""
-    least, low, high, most = _quantiles(x, np.array([0, 0.05, 0.95, 1])).T
-    low, high = np.where(high > low, [low, high], [least, most])
-    fences = np.column_stack([low - FENCE * (high - low), high + FENCE * (high - low)])
+    ends = _quantiles(x, _ENDS)
+    middle = np.where(ends[:, 2:3] > ends[:, 1:2], ends[:, 1:3], ends[:, ::3])
+    fences = middle + FENCE * (middle - middle[:, ::-1])
     return np.array([fences, fences])
 
 

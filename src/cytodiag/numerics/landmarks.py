@@ -8,7 +8,6 @@ Vector Machine in the Primal").
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import lapack
 
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.numerics.compiled import kernel
@@ -28,6 +27,8 @@ def solve_on_landmarks(
 
     `among` is the landmarks' own kernel. `towards` gives that between some rows and some of them.
     """
+    from scipy.linalg import lapack  # slow to load, and a small study does without
+
     least = np.maximum(NEGLIGIBLE / (costs * len(sign)), 1e-9 * among.diagonal().max())
     factor, order, rank, _ = lapack.dpstrf(among, tol=least[-1])
     used, variances = order[:rank] - 1, factor.diagonal()[:rank] ** 2
@@ -57,6 +58,8 @@ def solve_on_landmarks(
 
 def _descend(design: Floats, sign: Floats, cost: float, weights: Floats) -> None:
     """Conjugate gradients, scaled by a curvature that is renewed only now and then."""
+    from scipy.linalg import lapack
+
     penalty = np.append(1e-6, np.full(len(weights) - 1, 1 / cost))
     margins = sign * (design @ weights.astype(np.float32))
     step = earlier = np.zeros_like(weights)

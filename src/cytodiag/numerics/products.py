@@ -22,13 +22,28 @@ def padded(b: Floats) -> Floats:
 
 @subroutine
 def multiply(a: Floats, b: Floats, out: Floats) -> None:
-    """a @ b into `out`, which leaves out any padding. Only a `padded` b is faster than BLAS."""
+    """a @ b into `out`, which may leave out padding. It is quick only where b is `padded`."""
     if b.shape[1] % WIDTH:
-        np.dot(a, b, out)
-        return
-    for left in range(0, out.shape[1], WIDTH):
-        for top in range(0, len(out), HEIGHT):
-            _piece(a, b, out, top, left)  # type: ignore[call-arg]
+        for row in range(len(out)):
+            for column in range(out.shape[1]):
+                out[row, column] = 0
+                for at in range(len(b)):
+                    out[row, column] += a[row, at] * b[at, column]
+    else:
+        for left in range(0, out.shape[1], WIDTH):
+            for top in range(0, len(out), HEIGHT):
+                _piece(a, b, out, top, left)  # type: ignore[call-arg]
+
+
+@subroutine
+def multiply_rows(a: Floats, b: Floats, out: Floats) -> None:
+    """a @ b.T into `out`."""
+    for row in range(len(a)):
+        for other in range(len(b)):
+            total = np.float32(0)  # which takes on the precision of the terms
+            for at in range(a.shape[1]):
+                total += a[row, at] * b[other, at]
+            out[row, other] = total
 
 
 @intrinsic
@@ -37,13 +52,14 @@ def _piece(typing: Any, a: Any, b: Any, out: Any, top: Any, left: Any) -> tuple[
 
     def write(context: Any, code: Any, signature: Any, values: Any) -> None:
         *matrices, top, left = values
-        a, b, out = (context.make_array(signature.args[0])(context, code, m) for m in matrices)
+        kinds = signature.args
+        a, b, out = (context.make_array(kinds[n])(context, code, matrices[n]) for n in range(3))
         rows, columns = cgutils.unpack_tuple(code, out.shape)
-        vector = ir.VectorType(context.get_value_type(signature.args[0].dtype), WIDTH)
+        vector = ir.VectorType(context.get_value_type(kinds[0].dtype), WIDTH)
 
         def cell(matrix: Any, row: Any, column: Any) -> Any:
-            start = code.mul(row, code.extract_value(matrix.shape, 1))
-            return code.gep(matrix.data, [code.add(start, column)])
+            kind = kinds[0] if matrix is a else kinds[1]
+            return cgutils.get_item_pointer(context, code, kind, matrix, [row, column])
 
         # Past the last row, that row is worked out again.
         last, lines = (
@@ -52,7 +68,7 @@ def _piece(typing: Any, a: Any, b: Any, out: Any, top: Any, left: Any) -> tuple[
         )
         lines = [code.select(code.icmp_signed("<", line, last), line, last) for line in lines]
         sums = [cgutils.alloca_once_value(code, vector(None)) for _ in lines]
-        with cgutils.for_range(code, code.extract_value(a.shape, 1)) as loop:
+        with cgutils.for_range(code, code.extract_value(b.shape, 0)) as loop:
             strip = code.load(code.bitcast(cell(b, loop.index, left), vector.as_pointer()), align=1)
             for line, total in zip(lines, sums, strict=True):
                 factor = code.load(cell(a, line, loop.index))
@@ -70,6 +86,6 @@ def _piece(typing: Any, a: Any, b: Any, out: Any, top: Any, left: Any) -> tuple[
                     value = code.extract_element(code.load(total), loop.index)
                     code.store(value, cell(out, line, code.add(left, loop.index)))
 
-    if not (a == b == out and a.layout == "C"):
-        raise TypeError("the matrices must be contiguous and of one type")
+    if not (b == out and b.layout == "C" and a.dtype == b.dtype):
+        raise TypeError("b and out must be contiguous, and all of one type")
     return types.void(a, b, out, top, left), write

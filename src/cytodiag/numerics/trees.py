@@ -34,7 +34,7 @@ def sum_leaves(tree: dict[str, Any], values: Floats, roots: Ints, x: Floats) -> 
     ):
         raise ValueError("the arrays do not form trees")
     total = np.zeros((len(sets), len(x)))
-    _descend(x, column, cut, children, sets, roots, total)
+    _descend(x, column, cut, children, sets, roots, total, np.empty((2, BLOCK), np.uint32))
     return total.reshape(*values.shape[:-1], len(x))
 
 
@@ -53,9 +53,16 @@ def _stays_inside(column: Ints, children: Ints, roots: Ints, columns: int) -> bo
 
 @exact_kernel
 def _descend(
-    x: Floats, column: Ints, cut: Floats, children: Ints, values: Floats, roots: Ints, total: Floats
+    x: Floats,
+    column: Ints,
+    cut: Floats,
+    children: Ints,
+    values: Floats,
+    roots: Ints,
+    total: Floats,
+    scratch: Ints,
 ) -> None:
-    at, moving = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
+    at, moving = scratch[0], scratch[1]
     for start in range(0, len(x), BLOCK):
         block = x[start : start + BLOCK]
         for root in roots:

@@ -3,7 +3,7 @@
 Whether it rests on just one is the last net for a leak that no check caught.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.special import expit
@@ -13,6 +13,7 @@ from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.folds import Fold
 from cytodiag.model.classifier import Classifier
 from cytodiag.numerics.chi_square import rank_columns
+from cytodiag.stats.samples import FoldedSample
 
 MOST_FEATURES = 60
 MOST_ROWS = 2000  # of a fold
@@ -61,6 +62,20 @@ def main_column(dataset: Dataset, rises: Mapping[str, Floats], risk: Floats) -> 
     skill = truth.mean((truth.prevalence - truth.y) ** 2 - (risk - truth.y) ** 2)
     # Shuffling a column costs about twice its share of the skill.
     return name if len(dataset.schema.features) > 1 and rises[name].mean() > 0.8 * skill else None
+
+
+def blanked_auc(
+    dataset: Dataset, classifiers: Sequence[Classifier], folds: Sequence[Fold], column: str
+) -> float:
+    """The AUC when the models get no value in the column. A study without it does about as
+    well or better, so it is needed only where this is low.
+    """
+    risk, folds = np.zeros((1, len(dataset.y))), folds[: len(classifiers)]
+    for classifier, fold in zip(classifiers, folds, strict=True):
+        x = dataset.x[fold.test]
+        x[:, dataset.schema.names.index(column)] = np.nan
+        risk[0, fold.test] = expit(classifier.log_odds(x))
+    return float(FoldedSample.of(dataset, folds).fold_aucs(risk).mean())
 
 
 def rests_on_it(auc: float, without: float) -> bool:

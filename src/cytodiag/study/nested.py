@@ -14,6 +14,7 @@ from cytodiag.model.classifier import Classifier
 from cytodiag.options import Design
 from cytodiag.study.importance import (
     LEAST_AUC,
+    blanked_auc,
     brier_rises,
     features_to_measure,
     main_column,
@@ -59,6 +60,9 @@ class NestedValidation:
         column = (
             main_column(dataset, rises, results[recommended].risk) if auc >= LEAST_AUC else None
         )
+        classifiers = tally.classifiers(recommended)
+        if column and not rests_on_it(auc, blanked_auc(dataset, classifiers, outer, column)):
+            column = None
         return Study(
             dataset,
             replace(design, folds=len(outer) // design.repeats),

@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import scipy.linalg.cython_blas  # noqa: F401  Numba's BLAS must be loaded before it can be limited
+import scipy.special  # noqa: F401  SciPy's BLAS must be loaded before it can be limited
 from threadpoolctl import ThreadpoolController
 
 from cytodiag.errors import InputError

@@ -38,6 +38,8 @@ def tidy(text: str) -> str:
 
 def fold(text: str) -> str:
     """One form for names that differ only in case or spaces."""
+    if text.isascii():
+        return " ".join(text.strip(PADDING).split()).lower()
     return tidy(unicodedata.normalize("NFKC", text)).casefold()
 
 
