@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -124,8 +125,10 @@ def test_results_depend_on_the_seed_and_not_on_jobs():
     assert json.loads(run(seed=1))["points"] != json.loads(run())["points"]
 
 
-def test_a_large_table_is_sampled_at_its_own_prevalence():
+def test_a_large_table_is_sampled_at_its_own_prevalence(monkeypatch):
     x, y = cohort(4000)
+    assert "landmarks" in str(cytodiag.sweep(x, y, models="svm", vary="C", values=1, holdout=1000))
+    monkeypatch.setitem(FAMILIES, "svm", replace(FAMILIES["svm"], most_rows=1500))
     result = cytodiag.sweep(x, y, models="svm", vary="C", values=1, holdout=1000)
     whole = make_pipeline(StandardScaler(), SVC()).fit(x[:3000], y[:3000])
     specificity = (whole.predict(x[3000:][y[3000:] == 0]) == 0).mean()

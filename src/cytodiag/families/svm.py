@@ -25,7 +25,7 @@ LANDMARKS = Setting(
 )
 SHORTCUT = (
     EXACT_ROWS + 1,
-    "built its function from some of the training rows (its setting landmarks)",
+    "may have built its function from only some of the training rows (its setting landmarks)",
 )
 
 

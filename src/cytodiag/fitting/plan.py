@@ -63,8 +63,7 @@ def fit_to_size(search: Search, plan: Plan, dataset: Dataset) -> tuple[Search, P
     plan = replace(plan, train=usable(plan.train), inner=inner)
     search, notes = screen_columns(search, len(plan.train), dataset.x.shape[1])
     plan = _thin(search, plan, dataset.y)
-    if (shortcut := search.family.shortcut) and len(plan.train) >= shortcut[0]:
-        notes += (f"{search.family.name} {shortcut[1]}.",)
+    notes += shortcuts(search.family, len(plan.train))
     return search, replace(plan, approximations=plan.approximations + notes)
 
 
@@ -86,6 +85,12 @@ def sample_size(search: Search, rows: int) -> int | None:
         return asked.pop()
     # A very large table needs fewer inner fits, and can afford a larger sample for each.
     return least and min(max(rows // 5000 * 500, least), 3 * least)
+
+
+def shortcuts(family: Family, rows: int) -> tuple[str, ...]:
+    """What the family itself approximates on so many rows."""
+    taken = family.shortcut
+    return (f"{family.name} {taken[1]}.",) if taken and rows >= taken[0] else ()
 
 
 def sampled(family: Family, rows: int) -> str:

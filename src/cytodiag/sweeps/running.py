@@ -11,7 +11,7 @@ from cytodiag.arrays import Floats
 from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.folds import Fold, seed_for
 from cytodiag.fitting.pipeline import score_candidates, usable_rows
-from cytodiag.fitting.plan import sample_size, sampled, screen_columns
+from cytodiag.fitting.plan import sample_size, sampled, screen_columns, shortcuts
 from cytodiag.fitting.search import Search, candidate_of
 from cytodiag.options import Protocol, Resources
 from cytodiag.study.lineup import Role
@@ -170,6 +170,7 @@ def _raw_scores(
         # Tuning samples the classes equally, but here no calibration follows to undo that.
         train = np.sort(train[stratified_order(dataset.outcome.strata[train], train, seed)[:most]])
         notes.append(sampled(family, most))
+    notes += shortcuts(family, len(train))
     together, screened = screen_columns(together, len(train), dataset.x.shape[1])
     try:
         scores = score_candidates(family, together.candidates, dataset, train, fold.test, seed)
