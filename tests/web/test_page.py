@@ -1,4 +1,5 @@
 import re
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -138,6 +139,7 @@ def test_from_a_file_to_a_model(tab, study, cohort):
     report = tab.frame_locator("iframe").locator("h1")
     expect(report).to_contain_text("clinic.csv")
     assert "clinic.csv" in downloaded(tab, "Download report").read_text("utf-8")
+    assert "word/document.xml" in ZipFile(downloaded(tab, "Download manuscript")).namelist()
 
     # A finished study outlasts a wrong upload, another table, and its own table again.
     study(b"%PDF-1.4", "scan.pdf")
@@ -164,6 +166,7 @@ def test_from_a_file_to_a_model(tab, study, cohort):
     options = {"target": "finding", "positive": "A", "ignore": AGE, "missing": "-99", "folds": 3}
     expected = cytodiag.train(path, model="logistic", specificity=0.7, **options)
     assert cytodiag.load(downloaded(tab, "Download model")).summary == expected.summary
+    assert "odds ratio" in downloaded(tab, "Download its report").read_text("utf-8").lower()
     press(tab, "Restore its settings")
     says(tab, ".outdated", "This model is out of date")
     press(tab, "Score cases with it")
@@ -328,7 +331,7 @@ def test_scoring_one_case(tab, model, case):
     says(tab, "#outcome", f"size 24.5{model.explain(case)['size'][0]:+.2f}")
     assert "24.5" not in tab.evaluate("JSON.stringify([sessionStorage, localStorage])")
 
-    unfold(tab, "Your patients")
+    unfold(tab, "Prevalence")
     field(tab, "Prevalence, %").fill("5")
     says(tab, ".risk", f"{model.predict(case, prevalence=0.05)['p_malignant'][0]:.1%}")
     odds = model.summary["threshold"] / (1 - model.summary["threshold"]) * (5 / 95) / (50 / 100)

@@ -61,12 +61,16 @@ def compare(storage: CurrentStorage, table: str, settings: CompareSettings) -> J
 
 
 @router.post("/tables/{table}/train", status_code=202)
-def train(storage: CurrentStorage, table: str, settings: TrainSettings) -> JobStatus:
-    """Start a job that measures one model and fits it on all rows."""
+def train(
+    storage: CurrentStorage, table: str, settings: TrainSettings, report: bool = False
+) -> JobStatus:
+    """Start a job that measures one model and fits it on all rows, with a `report` if asked."""
     options = settings.given()
     one_model(ModelOptions.of(**options))
     Design.of(**options)
-    return start_job(storage, "train", partial(work.train, storage.table(table, settings), options))
+    return start_job(
+        storage, "train", partial(work.train, storage.table(table, settings), options, report)
+    )
 
 
 @router.post("/tables/{table}/validate", status_code=202)

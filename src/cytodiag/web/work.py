@@ -20,8 +20,17 @@ def compare(table: Table, options: dict[str, Any], progress: Progress) -> Output
     return Output(cytodiag.compare(table, progress=progress, **options).files())
 
 
-def train(table: Table, options: dict[str, Any], progress: Progress) -> Output:
-    return Output({}, cytodiag.train(table, progress=progress, **options).to_bytes())
+def train(table: Table, options: dict[str, Any], report: bool, progress: Progress) -> Output:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "report")
+        model = cytodiag.train(
+            table, report=folder if report else None, progress=progress, **options
+        )
+        return Output(_files_in(folder), model.to_bytes())
+
+
+def _files_in(folder: Path) -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in sorted(folder.glob("[!.]*"))}
 
 
 def validate(

@@ -3,7 +3,7 @@
 export const $ = (id) => document.getElementById(id);
 
 /** Describes an element. A child that is false keeps its place, so its neighbours stay put. */
-export const el = (tag, properties = {}, ...children) => ({ tag, properties, children: children.flat() });
+export const el = (tag, properties = {}, ...children) => ({ tag, properties, children: children.flat(Infinity) });
 
 /** Makes `parent` match the descriptions. What can stay does, with its focus and its cursor. */
 export function patch(parent, children) {

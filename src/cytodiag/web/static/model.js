@@ -1,6 +1,6 @@
 // The open model, which Score and Validate share. It changes only when the user says so.
 
-import { call, upload } from "./client.js";
+import { call, stem, upload } from "./client.js";
 import { button, drop, el, entry, note, row, warning } from "./dom.js";
 import { download, isLost, server } from "./jobs.js";
 import { checkedBody, forPage, problem } from "./options.js";
@@ -70,6 +70,7 @@ export function madeModel(run) {
     open({ id: run.model, label: file.label });
     location.hash = view;
   };
+  const paper = (label, name) => run.files.includes(name) && download(label, `/api/jobs/${run.id}/${name}`, `${stem(file.name)}-${name}`);
   return (
     file &&
     el(
@@ -81,6 +82,7 @@ export function madeModel(run) {
         run.kind === "train" && button("Validate it", use("validate")),
         download("Download model", `/api/model/file?model=${run.model}`, file.name),
       ),
+      run.kind === "train" && !isLost(run) && row(paper("Download its report", "report.html"), paper("Download its manuscript", "manuscript.docx")),
     )
   );
 }

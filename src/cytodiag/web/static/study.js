@@ -62,10 +62,10 @@ function chooseStep(study) {
 }
 
 /** What starts a job on the study as it now stands. */
-const starting = (study, command, names, more) => async () => {
+const starting = (study, route, names, more) => async () => {
   const { options, table } = study, body = checkedBody(names, { ...options, ...more });
   await soundReading("study", study);
-  return { path: `/api/tables/${table.id}/${command}`, body, inputs: body, options, name: table.name };
+  return { path: `/api/tables/${table.id}/${route}`, body, inputs: body, options, name: table.name };
 };
 
 function runStep(study, { columns, refusal, data }) {
@@ -129,7 +129,7 @@ function training(study, run) {
     holds
       ? el("p", { className: "note warning" }, "This kind of model stores patients’ rows. Handle its file as you would the data.")
       : note("It is fitted on all rows, with the settings above. Its file stores no patient’s row."),
-    launcher("train", "Train", study.training, starting(study, "train", OF_TRAIN, { model }), select(choices, model, (name) => change(study, { model: name }), { id: "train-model", ariaLabel: "Model to train" })),
+    launcher("train", "Train", study.training, starting(study, "train?report=true", OF_TRAIN, { model }), select(choices, model, (name) => change(study, { model: name }), { id: "train-model", ariaLabel: "Model to train" })),
     trained && el("div", { id: "trained" }, outdated(trained, bodyOf(OF_TRAIN, { ...study.options, model }), "This model", restore), madeModel(trained)),
   );
 }
