@@ -99,9 +99,8 @@ class Records:
     @classmethod
     def validation(cls, dataset, refused=(), expected=None, training=None):
         classifier = Classifier((), (), 0.0, Cut(0.1, 0.95, 0.95), (0.1, 0.9))
-        model = Model.of(
-            "auto", training or dataset, classifier, expected and nested_estimate(expected)
-        )
+        model = Model.of("auto", training or dataset, [classifier])
+        model = model.measured(nested_estimate(expected), None) if expected else model
         refused = np.isin(np.arange(len(dataset.y)), refused)
         risk = np.where(refused, np.nan, cls.risk(dataset))
         outputs = risk, risk >= 0.1, (risk > 0.1) & (risk < 0.9), refused

@@ -57,6 +57,7 @@ class Roles(Options):
     positive: tuple[str, ...] = texts(
         "A,B", "The outcome values that count as positive.", False, label="Positive class"
     )
+    all_classes: bool = switch("Tell every class from every other.", label="All classes")
     time: str | None = text(
         "COLUMN", "The time to the event or to the last contact.", label="Follow-up time"
     )
@@ -92,6 +93,9 @@ class DataOptions(FileOptions, Roles):
     def __post_init__(self) -> None:
         if self.horizon == NO_HORIZON:
             self.refuse("--horizon none", "time")
+        if self.all_classes:
+            timed = ["time", "horizon"] * (self.horizon != NO_HORIZON)
+            self.refuse("--all-classes", "positive", *timed)
 
 
 DEFAULTS = DataOptions()
@@ -106,9 +110,17 @@ class ModelOptions(Options):
     config: Any = free("FILE.toml", "Your own grids to tune on.", local=True)
     features: Any = free(
         "N,N",
-        "Keep this many features by chi-square; several are tuned.",
+        "Keep a panel of this many columns; several sizes are tuned and compared.",
         list[int | float | str],
         read=numbers,
+    )
+    selection: str | None = text(
+        "forward|chi-square",
+        "How a panel's columns are chosen; chi-square judges each alone.",
+        "forward|chi-square",
+        "forward or chi-square",
+        usual="forward",
+        label="Panel selection",
     )
     allow_patient_rows: bool = switch(
         "Let auto use families that store patients' rows.",
@@ -255,9 +267,9 @@ COMMANDS = {
     "inspect": _taken(DataOptions),
     "measure": _taken(ImageOptions) | _taken(Resources, only="jobs"),
     "sweep": _taken(ModelOptions, only="models config")
-    | _taken(SweepOptions, Protocol, DataOptions, Resources, without="reference by"),
+    | _taken(SweepOptions, Protocol, DataOptions, Resources, without="reference by all_classes"),
     "reproduce": _taken(Design, Resources, only="seed jobs"),
-    "train": _taken(ReportOptions, *_STUDY, without="models permutations reference by"),
+    "train": _taken(ReportOptions, *_STUDY, without="models permutations by"),
     "predict": _taken(Scoring) | _taken(Roles, only="keep missing") | _taken(FileOptions),
     "validate": _taken(UpdateOptions, DataOptions, without="fold_column"),
 }

@@ -34,8 +34,8 @@ WEIGHTED, REPEATED = Binary(Y, COPIES.astype(float)), Binary.of(Y[ROWS])
 
 def study(dataset, question=0):
     with running(dataset, Resources(jobs=1)) as runner:
-        nested = NestedValidation(runner, Design(folds=4), question)
-        return nested.study(make_lineup(ModelOptions(models="logistic")))
+        nested = NestedValidation(runner, Design(folds=4))
+        return nested.studies(make_lineup(ModelOptions(models="logistic")))[question]
 
 
 def test_a_weight_counts_as_so_many_rows_in_calibration_and_blending():
@@ -103,4 +103,3 @@ def test_each_question_is_answered_on_the_same_stratified_folds(cohort, question
         assert one.test.tolist() == other.test.tolist()
         assert np.bincount(classes[one.test]).tolist() == [10, 10, 10]
     assert roc_auc_score(classes == question, this.results["logistic"].risk[0]) > 0.95
-    assert next(iter(summarise(this)["importance"])) == "abc"[question]

@@ -17,19 +17,22 @@ from cytodiag.model.file import model_bytes, read_model
 from cytodiag.model.model import Model
 from cytodiag.model.predictions import case_contributions, prediction_table
 from cytodiag.options import DataOptions, Scoring
+from cytodiag.summary.classes_model import describe_classes_model
 from cytodiag.summary.model import describe_model
 from cytodiag.summary.types import (
+    ClassesModelSummary,
     ModelSummary,
 )
 
 Source = str | os.PathLike[str] | bytes
 
 
-class TrainedModel(View[ModelSummary]):
+class TrainedModel(View[ModelSummary | ClassesModelSummary]):
     """What `train` and `load` return. Print it for its rule and its measured performance."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.summary = model, describe_model(model)
+        describe = describe_classes_model if model.schema.classes else describe_model
+        self.model, self.summary = model, describe(model)
 
     @takes("predict")
     def predict(self, data: Any, **options: Any) -> pd.DataFrame:
@@ -66,7 +69,7 @@ class TrainedModel(View[ModelSummary]):
             A column for each feature.
         """
         cases = self._cases(data, options)
-        parts = case_contributions(self.model, cases, self.model.judge(cases))
+        parts = case_contributions(self.model, cases, *self.model.judge_each(cases))
         return _indexed_like(data, pd.DataFrame(parts, columns=self.model.schema.names), options)
 
     def to_bytes(self) -> bytes:
@@ -83,9 +86,10 @@ class TrainedModel(View[ModelSummary]):
         )
 
     def __repr__(self) -> str:
-        from cytodiag.report.model import model_text  # predicting needs none of the statistics
+        from cytodiag.report import classes, model  # predicting needs neither
 
-        return model_text(self.summary)
+        summary = self.summary
+        return classes.model_text(summary) if "classes" in summary else model.model_text(summary)
 
 
 def _indexed_like(data: Any, table: pd.DataFrame, options: dict[str, Any]) -> pd.DataFrame:

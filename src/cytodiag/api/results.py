@@ -9,7 +9,7 @@ import pandas as pd
 from cytodiag.api.predicting import TrainedModel
 from cytodiag.api.views import FolderView
 from cytodiag.model.model import Model
-from cytodiag.report import cohort_tables, result_tables, terminal
+from cytodiag.report import cohort_tables, panel, result_tables, terminal
 from cytodiag.report.spreadsheet import csv_bytes
 from cytodiag.report.table import ReportTable
 from cytodiag.study.record import Study
@@ -18,6 +18,7 @@ from cytodiag.study.validation import Validation
 from cytodiag.summary import cases, curves
 from cytodiag.summary.comparison import summarise
 from cytodiag.summary.types import (
+    Analysis,
     Assessment,
     ComparisonSummary,
     Parts,
@@ -31,10 +32,11 @@ if TYPE_CHECKING:
     from cytodiag.report.document import Document
 
 
+Analysed = TypeVar("Analysed", bound=Analysis)
 Assessed = TypeVar("Assessed", bound=Assessment)
 
 
-class Result(FolderView[Assessed]):
+class Result(FolderView[Analysed]):
     """Risks for labelled rows, with a report."""
 
     @property
@@ -51,15 +53,6 @@ class Result(FolderView[Assessed]):
     @abstractmethod
     def _document(self) -> "Document": ...
 
-    @property
-    def subgroups(self) -> pd.DataFrame:
-        """Performance for each value of `by`, with rates at the model's threshold."""
-        return _parts(self.summary["subgroups"])
-
-    @property
-    def net_benefit(self) -> pd.DataFrame:
-        return _indexed(result_tables.net_benefit(self.summary))
-
     def report(self) -> str:
         """The report, as one HTML page that needs no other file."""
         return self._document.html
@@ -72,7 +65,18 @@ class Result(FolderView[Assessed]):
         }
 
 
-class Comparison(Result[ComparisonSummary]):
+class YesOrNoResult(Result[Assessed]):
+    @property
+    def subgroups(self) -> pd.DataFrame:
+        """Performance for each value of `by`, with rates at the model's threshold."""
+        return _parts(self.summary["subgroups"])
+
+    @property
+    def net_benefit(self) -> pd.DataFrame:
+        return indexed(result_tables.net_benefit(self.summary))
+
+
+class Comparison(YesOrNoResult[ComparisonSummary]):
     """Classifiers compared by nested cross-validation."""
 
     command = "compare"
@@ -91,16 +95,21 @@ class Comparison(Result[ComparisonSummary]):
     @property
     def leaderboard(self) -> pd.DataFrame:
         """One row for each model, the highest AUC first, with rates at a risk of 0.5."""
-        return _indexed(result_tables.leaderboard(self.summary))
+        return indexed(result_tables.leaderboard(self.summary))
 
     @property
     def operating_points(self) -> pd.DataFrame:
         """Each model's rates at the threshold that it chose inside the folds."""
-        return _indexed(result_tables.operating_points(self.summary["models"]))
+        return indexed(result_tables.operating_points(self.summary["models"]))
 
     @property
     def importance(self) -> pd.DataFrame:
-        return _indexed(result_tables.importance(self.summary))
+        return indexed(result_tables.importance(self.summary))
+
+    @property
+    def panel(self) -> pd.DataFrame:
+        """How many folds chose each column, with `features`."""
+        return indexed(panel.columns(self.summary["panel"]))
 
     @property
     def sites(self) -> pd.DataFrame:
@@ -129,7 +138,7 @@ class Training(Comparison):
     command = "train"
 
 
-class ValidationResult(Result[ValidationSummary]):
+class ValidationResult(YesOrNoResult[ValidationSummary]):
     """A saved model measured on another cohort."""
 
     command = "validate"
@@ -146,7 +155,7 @@ class ValidationResult(Result[ValidationSummary]):
     @property
     def performance(self) -> pd.DataFrame:
         """This cohort beside the estimate from training, with rates at the model's threshold."""
-        return _indexed(result_tables.against_training(self.summary))
+        return indexed(result_tables.against_training(self.summary))
 
     @property
     def updated_model(self) -> TrainedModel:
@@ -160,7 +169,7 @@ class ValidationResult(Result[ValidationSummary]):
     @property
     def shift(self) -> pd.DataFrame:
         """How each feature differs from training, the most shifted first."""
-        return _indexed(cohort_tables.shift(self.summary))
+        return indexed(cohort_tables.shift(self.summary))
 
     @property
     def predictions(self) -> pd.DataFrame:
@@ -178,8 +187,8 @@ class ValidationResult(Result[ValidationSummary]):
 
 
 def _parts(divided: Parts | None) -> pd.DataFrame:
-    return _indexed(result_tables.parts(divided)) if divided else pd.DataFrame()
+    return indexed(result_tables.parts(divided)) if divided else pd.DataFrame()
 
 
-def _indexed(table: ReportTable) -> pd.DataFrame:
+def indexed(table: ReportTable) -> pd.DataFrame:
     return table.frame().set_index(table.columns[0].key)

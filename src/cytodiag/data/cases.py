@@ -27,7 +27,13 @@ from cytodiag.data.scales import Ranges, check_scales, percent_factor
 from cytodiag.data.scores import read_score
 from cytodiag.data.sites import marks_sites
 from cytodiag.data.sources import open_labelled, open_table
-from cytodiag.data.target import answers, match_outcome, read_outcome, target_question
+from cytodiag.data.target import (
+    answers,
+    match_classes,
+    match_outcome,
+    read_outcome,
+    target_question,
+)
 from cytodiag.errors import InputError
 from cytodiag.options import DEFAULTS, DataOptions
 from cytodiag.phrases import listing
@@ -65,7 +71,12 @@ def load_cohort(
         raise target_question(table, f"{table.name} lacks the model's outcome, {target!r}.")
     table = declare_missing(table, options.missing, table.column(target).name)
     notes, column = Notes.of(table.notes), table.column(target)
-    if options.positive:
+    if schema.classes:
+        options.refuse("a model of several classes", "positive", "reference", "time", "horizon")
+        outcome = match_classes(column, schema, notes)
+    elif options.all_classes:
+        raise InputError("--all-classes does not apply to a model of a yes or no.")
+    elif options.positive:
         outcome = read_outcome(column, options.positive, notes)
     else:
         outcome = match_outcome(column, schema, notes)
@@ -117,12 +128,13 @@ def load_cohort(
 def _check_agreement(table: Table, schema: Schema, options: DataOptions) -> None:
     """The model has settled each column's role, so an option can only agree with it."""
     used = {column.name for name in (*schema.names, *schema.pairs) if (column := table.find(name))}
+    spare = {c.name for name in schema.candidates if (c := table.find(name))} - used
     nominal = {c.name for f in schema.features if f.categories and (c := table.find(f.name))}
     agreeing = {
         "ignore": {*table.names} - used,
-        "keep": used,
-        "categorical": nominal,
-        "numeric": used - nominal,
+        "keep": used | spare,
+        "categorical": nominal | spare,
+        "numeric": used - nominal | spare,
     }
     for option, names in agreeing.items():
         if odd := [n for n in named_columns(table, getattr(options, option)) if n not in names]:
@@ -144,7 +156,7 @@ def _name_by_position(table: Table, schema: Schema, target: str | None = None) -
     outcome = table.find(target) if target else None
     unnamed = [column for column in table.columns if column is not outcome]
     _check_no_gap(table, schema)
-    for names in (schema.names, schema.columns, schema.inputs):
+    for names in (schema.names, schema.columns, schema.candidates, schema.inputs):
         if len(names) == len(unnamed):
             given = iter(names)
             renamed = table.renamed(c.name if c is outcome else next(given) for c in table.columns)

@@ -10,7 +10,7 @@ from cytodiag.data.censoring import tied_to_follow_up
 from cytodiag.data.dataset import Encoded
 from cytodiag.data.endpoints import MAYBE_TIME, find_endpoints
 from cytodiag.data.features import FeatureReader, pool_rare, singles_out, stack
-from cytodiag.data.leaks import filling_predicts, find_leaks
+from cytodiag.data.leaks import filling_predicts, find_class_leaks, find_leaks
 from cytodiag.data.notes import Notes
 from cytodiag.data.survival import FollowUp
 from cytodiag.data.target import Target
@@ -75,8 +75,14 @@ class FeatureChooser:
         known = self.features | self.declined
         columns = {name: known[name] for name in self.reader.table.names if name in known}
         endpoints = find_endpoints(columns, target.labels["target"], whole, y, target.times)
+        if target.classes is not None:  # no class is an event that other columns could follow
+            endpoints = {name: finding for name, finding in endpoints.items() if finding.plain}
         rest = {n: c for n, c in columns.items() if n not in endpoints or not endpoints[n].plain}
-        found = endpoints | find_leaks(rest, y, patients)
+        found = endpoints | (
+            find_leaks(rest, y, patients)
+            if target.classes is None
+            else find_class_leaks(rest, target.classes, patients)
+        )
         for name in filter(found.__contains__, columns):
             if (finding := found[name]).plain:
                 self.drop(name, finding.reason)

@@ -66,6 +66,9 @@ class Schema:
     pairs: tuple[str, ...] = ()  # columns with cells such as 120/80, which give two features
     target_place: int | None = None  # how many of the inputs stood before the target
     horizon: Horizon | None = None
+    classes: tuple[str, ...] = ()  # where each is told from the rest; then no class is positive
+    class_codes: tuple[str, ...] = ()  # the value that SPSS or Stata stored for each, if any
+    candidates: tuple[str, ...] = ()  # the columns that training had, if the model needs fewer
 
     @property
     def names(self) -> list[str]:
@@ -74,15 +77,26 @@ class Schema:
     @property
     def columns(self) -> list[str]:
         """The features' columns as a table has them, with each pair in one."""
+        return list(dict.fromkeys(self._sources))
+
+    @property
+    def owners(self) -> list[int]:
+        """Each feature's place in `columns`."""
+        places = {name: place for place, name in enumerate(self.columns)}
+        return [places[name] for name in self._sources]
+
+    @property
+    def _sources(self) -> list[str]:
         sources = {part: name for name in self.pairs for part in part_names(name)}
-        return list(dict.fromkeys(sources.get(name, name) for name in self.names))
+        return [sources.get(name, name) for name in self.names]
 
     @property
     def layouts(self) -> list[list[str]]:
         """The orders that cells without headings may be in. The last is a whole training row."""
         place = len(self.inputs) if self.target_place is None else self.target_place
         whole = [*self.inputs[:place], self.target, *self.inputs[place:]]
-        return [self.names, self.columns, *[list(self.inputs), whole] * bool(self.inputs)]
+        wider = [list(self.candidates)] * bool(self.candidates)
+        return [self.names, self.columns, *wider, *[list(self.inputs), whole] * bool(self.inputs)]
 
 
 def part_names(name: str) -> tuple[str, str]:
@@ -129,6 +143,10 @@ class Dataset:
     def y(self) -> Bools:
         """(rows,); True is the positive class."""
         return self.binary.y
+
+    @property
+    def by_question(self) -> list["Dataset"]:
+        return [replace(self, question=question) for question in range(len(self.outcome.asked))]
 
     @property
     def labelled_positive(self) -> Bools:

@@ -21,7 +21,8 @@ PLAIN = 0.001  # the chance of an honest predictor doing as well, below which a 
 # What the best honest predictors reach. WDBC's best measurement misplaces 8% of the patients.
 HONEST_ERRORS = {"two values": 0.2, "several values": 0.07}
 HONEST_RATIO = {"value": 15, "filling": 3}  # likelihood ratios
-MOST_CODES = 30
+MOST_CODES, MOST_GRADES = 30, 5
+SEPARATES = "separates the classes almost perfectly"
 MOST_ROWS, ENOUGH_OF_A_CLASS = 5000, 500
 
 
@@ -100,6 +101,25 @@ def find_leaks(columns: Mapping[str, Encoded], y: Bools, patients: Ints) -> dict
     verdicts = {name: _verdict(found, alone(name)) for name, found in patterns.items()}
     leaks = {name: finding for name, finding in verdicts.items() if finding}
     return leaks | dict(_indicators(columns, leaks, rows))
+
+
+def find_class_leaks(
+    columns: Mapping[str, Encoded], classes: Ints, patients: Ints
+) -> dict[str, Finding]:
+    """Among many classes, an honest measurement or graded sign often sets one wholly apart."""
+    each = [find_leaks(columns, classes == label, patients) for label in np.unique(classes)]
+    leaks = {}
+    for name, (_, values) in columns.items():
+        found = sorted((own[name] for own in each if name in own), key=lambda f: not f.plain)
+        if 2 * len(found) > len(each):
+            leaks[name] = found[0]
+        elif found and found[0].plain and SEPARATES not in found[0].reason:
+            steps = len(np.unique(values[~np.isnan(values)]))
+            if not 2 < steps <= MOST_GRADES or np.isnan(values).mean() > 0.1:
+                leaks[name] = found[0]._replace(
+                    reason=found[0].reason.replace("positive cases", "one class")
+                )
+    return leaks
 
 
 def filling_predicts(values: Floats, y: Bools) -> tuple[float, float] | None:
@@ -261,7 +281,7 @@ def _separator(counts: Counts, bar: float) -> Iterator[Pattern]:
     honest = counts.honest(errors, HONEST_ERRORS["several values"])
     if gapped or errors <= (0.02 * counts.size if honest < PLAIN else min(1.25, counts.size / 60)):
         crisp = cut.errors <= 0.02 * counts.size and errors <= 0.01 * counts.size
-        yield Pattern("separates the classes almost perfectly", honest, crisp, odd=gapped)
+        yield Pattern(SEPARATES, honest, crisp, odd=gapped)
 
 
 def _is_gapped(values: Floats, rows: Floats, cut: BestCut) -> bool:

@@ -23,7 +23,7 @@ from cytodiag.data.partitions import read_sites, read_subgroups
 from cytodiag.data.patients import PatientFinder
 from cytodiag.data.sites import find_sites
 from cytodiag.data.sources import open_labelled
-from cytodiag.data.target import Target, find_target, read_outcome
+from cytodiag.data.target import Target, find_target, read_classes, read_outcome
 from cytodiag.errors import InputError
 from cytodiag.options import DEFAULTS, DataOptions
 from cytodiag.tables.cells import split_names
@@ -45,9 +45,12 @@ def load_dataset(data: Any, y: Any = None, options: DataOptions = DEFAULTS) -> D
     pairs = _pairs(table, target, options)
     table, options = split_pairs(table, pairs), _naming_parts(table, pairs, options)
     _check_roles(table, target, options)
-    positive = options.positive or uci_positive(table, target)
-    outcome = read_outcome(table.column(target), positive, notes)
-    outcome = with_follow_up(table, outcome, options, notes)
+    if options.all_classes:
+        outcome = read_classes(table.column(target), notes)
+    else:
+        positive = options.positive or uci_positive(table, target)
+        outcome = read_outcome(table.column(target), positive, notes)
+        outcome = with_follow_up(table, outcome, options, notes)
     for name in pairs:
         notes.assume_of(name, "Cells such as 120/80 give two numbers in {}.")
     dataset = _build(table, outcome, options, notes)
@@ -143,7 +146,8 @@ def _build(table: Table, outcome: Target, options: DataOptions, notes: Notes) ->
     if outcome.follow_up:
         chooser.drop_entry_years(outcome.follow_up)
     chooser.pool(patients.codes)
-    chooser.say_where_filling_predicts(y)
+    if not options.all_classes:
+        chooser.say_where_filling_predicts(y)
     if any(chooser.features.get(name) is not encoded for name, encoded in read.items()):
         x = chooser.matrix()
     schema = Schema(

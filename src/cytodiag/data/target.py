@@ -1,6 +1,7 @@
 """Which column is the outcome, and which of its values are positive. Only the plain is inferred."""
 
 import re
+import shlex
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -67,6 +68,7 @@ class Target:
     y: Bools
     labels: dict[str, Any]  # the fields of a Schema that describe the outcome
     follow_up: FollowUp | None = None
+    classes: Ints | None = None  # where each is told from the rest; `y` then marks the commonest
 
     @property
     def times(self) -> tuple[str, ...]:
@@ -75,6 +77,9 @@ class Target:
 
     @property
     def outcome(self) -> Outcome:
+        if self.classes is not None:
+            asked = tuple(range(len(self.labels["classes"])))
+            return Outcome(self.classes, np.ones(len(self.y)), asked)
         return Outcome.by_horizon(self.follow_up) if self.follow_up else Outcome.of(self.y)
 
 
@@ -122,6 +127,49 @@ def read_outcome(column: Column, positive: Sequence[str], notes: Notes) -> Targe
             f"The positive class is {levels.labels[chosen[0]]!r}, by convention (--positive)."
         )
     return _outcome(column.name, levels, chosen, notes)
+
+
+def read_classes(column: Column, notes: Notes) -> Target:
+    levels = _checked_classes(column, notes, ())
+    counts = dict(zip(levels.labels, _counts(levels), strict=True))
+    if rare := [label for label, rows in counts.items() if rows < FEWEST_NAMED]:
+        raise InputError(
+            f"Too few cases: each class needs {FEWEST_NAMED}, and {column.name!r} has fewer of "
+            f"{listing(map(repr, rare))}. Merge such a class with another, or leave its rows out: "
+            f"--missing {shlex.quote(f'{column.name}={rare[0]}')}"
+        )
+    return _classes_target(column.name, levels.places, levels.labels, levels.codes)
+
+
+def match_classes(column: Column, schema: Schema, notes: Notes) -> Target:
+    """Read the outcome by the classes that a model was trained on. Some may be absent."""
+    levels = _checked_classes(column, notes, schema.classes)
+    known = {code: at for at, code in enumerate(schema.class_codes)}
+    known |= {_meaning(label): at for at, label in enumerate(schema.classes)}
+    by_label = all(_meaning(label) in known for label in levels.labels)
+    values = levels.labels if by_label or schema.class_codes else levels.codes or levels.labels
+    if strange := [value for value in values if _meaning(value) not in known]:
+        raise InputError(
+            f"The model knows {listing(map(repr, schema.classes))}, but {column.name!r} holds "
+            f"{listing(map(repr, strange))}. Rename those, or leave their rows out with --missing."
+        )
+    places = np.array([*(known[_meaning(value)] for value in values), -1])[levels.places]
+    return _classes_target(column.name, places, schema.classes, schema.class_codes)
+
+
+def _classes_target(
+    name: str, places: Ints, labels: tuple[str, ...], codes: tuple[str, ...]
+) -> Target:
+    rows = np.flatnonzero(places >= 0)
+    named = {
+        "target": name,
+        "positive": "",
+        "negative": "",
+        "classes": labels,
+        "class_codes": codes,
+    }
+    commonest = places[rows] == np.bincount(places[rows]).argmax()
+    return Target(rows, commonest, named, classes=places[rows])
 
 
 def match_outcome(column: Column, schema: Schema, notes: Notes) -> Target:
@@ -306,7 +354,8 @@ def _plain_class(name: str, levels: Levels) -> int:
     for values in (levels.labels, levels.codes):
         if (place := plain_positive(values)) is not None:
             return place
-    raise _positive_question(f"Which values of {name!r} are positive?", levels)
+    every = " To tell every class from every other, give --all-classes." * (len(levels.labels) > 2)
+    raise _positive_question(f"Which values of {name!r} are positive?", levels, every)
 
 
 def _named_classes(name: str, levels: Levels, entries: Sequence[str]) -> list[int]:
@@ -338,11 +387,11 @@ def _named_safely(levels: Levels, labels: Collection[str]) -> tuple[str, str]:
     return listing(shown), f"Rare: {listing(rare)}." if rare else ""
 
 
-def _positive_question(problem: str, levels: Levels) -> Question:
+def _positive_question(problem: str, levels: Levels, other_way: str = "") -> Question:
     counts = _counts(levels)
     values = (f"{v!r} ({counted(n, 'row')})" for v, n in zip(levels.labels, counts, strict=True))
     message = f"{problem} Choose with --positive from: {listing(values, MOST_CLASSES)}."
-    return Question(message, "positive", levels.labels)
+    return Question(message + other_way, "positive", levels.labels)
 
 
 def _outcome(name: str, levels: Levels, chosen: Collection[int], notes: Notes) -> Target:

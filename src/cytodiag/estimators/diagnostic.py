@@ -56,7 +56,7 @@ class DiagnosticClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
     config : path or dict, optional
         Your own grids to tune on.
     features : int, float or list, optional
-        Keep this many features by chi-square; several are tuned.
+        Keep a panel of this many columns; several sizes are tuned.
     allow_patient_rows : bool
         Let auto use families that store patients' rows.
     inner_folds : int
@@ -105,8 +105,8 @@ class DiagnosticClassifier(TwoClassEstimator, ClassifierMixin, BaseEstimator):
         with running(
             dataset, Resources.of(jobs=1 if self.n_jobs is None else self.n_jobs)
         ) as runner:
-            classifier = NestedValidation(runner, design).final_classifier(lineup, name)
-        self.model_ = Model.of(name, dataset, classifier)
+            (classifier,) = NestedValidation(runner, design).final_classifiers(lineup, name)
+        self.model_ = Model.of(name, dataset, [classifier])
         self.threshold_ = classifier.cut.risk
         self.supported_sensitivity_ = aims(classifier.cut)["supported_sensitivity"]
         return self

@@ -47,6 +47,8 @@ class Family:
     shortcut: tuple[int, str] | None = None  # from this many rows on, what it approximates
     # For a family that applies `features` itself: the state of one candidate -> the columns kept.
     selected: Callable[[State], Ints] | None = None
+    # The state of one candidate -> the only columns that its scores depend on, or None for all.
+    needed: Callable[[State], Ints | None] | None = None
     # (state of one candidate, columns, the two class labels, calibration) -> the rule as text.
     describe: Callable[[State, Sequence[Term], Sequence[str], Calibration], str] | None = None
 

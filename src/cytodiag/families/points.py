@@ -134,6 +134,7 @@ FAMILY = Family(
     shared=("cuts", "points"),
     most_rows=20_000,
     selected=selected,
+    needed=selected,
     fractions=True,
     title="points score",
 )

@@ -52,6 +52,11 @@ def selected(state: State) -> Ints:
     return state["columns"][0]
 
 
+def needed(state: State) -> Ints | None:
+    """A row's cluster depends on every column."""
+    return None if "centres" in state else selected(state)
+
+
 def _machine_batches(batch: Batch) -> list[tuple[list[int], Batch]]:
     """The candidates that keep the same features, as batches for the SVM."""
     groups = places_by(batch, lambda candidate: repr(candidate["features"])).values()
@@ -98,5 +103,6 @@ FAMILY = Family(
     draft=draft,
     shortcut=svm.SHORTCUT,
     selected=selected,
+    needed=needed,
     title="support vector machine with k-means",
 )

@@ -14,6 +14,7 @@ class Fold:
     index: int  # under --fold-column, the index into Dataset.sites.labels
     train: Ints  # positions in the Dataset
     test: Ints
+    panel: Ints | None = None  # the only features that its fits may read
 
 
 def seed_for(*path: int) -> int:

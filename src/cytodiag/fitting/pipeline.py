@@ -1,7 +1,7 @@
 """Encoding, feature selection and a family, fitted together on some rows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,6 +37,11 @@ class Pipeline:
     def describe_columns(self, features: Sequence[Feature]) -> list[Term]:
         columns = self.encoder.columns(features, self.batch[0]["scaling"])
         return columns if self.columns is None else [columns[at] for at in self.columns]
+
+    def needed_features(self) -> Ints:
+        """The numbers of the features that its scores depend on."""
+        columns = self.family.needed(self.state) if self.family.needed else self.columns
+        return np.unique(self.encoder.source if columns is None else self.encoder.source[columns])
 
     def selected_features(self) -> Ints | None:
         """The numbers of the features that a single candidate kept, if it selected any."""
@@ -85,17 +90,32 @@ def fit_pipeline(
 
 
 def fit_on_rows(
-    family: Family, candidates: Sequence[Candidate], dataset: Dataset, rows: Ints, seed: int
+    family: Family,
+    candidates: Sequence[Candidate],
+    dataset: Dataset,
+    rows: Ints,
+    seed: int,
+    panel: Ints | None = None,
 ) -> Iterator[tuple[list[int], Pipeline]]:
-    """As `fit_pipelines`. What is made of censored rows is learnt from these rows alone."""
+    """As `fit_pipelines`. What is made of censored rows is learnt from these rows alone.
+
+    With a `panel`, the fits read only those features, from rows that still have them all.
+    """
     y: Floats | Bools = dataset.y[rows]
-    times, categorical = None, categorical_of(dataset.schema.features)
+    x, features, times = dataset.x[rows], dataset.schema.features, None
+    if panel is not None:
+        x, features = x.take(panel, axis=1), tuple(features[at] for at in panel)
     if follow_up := dataset.outcome.follow_up:
         own = follow_up.take(rows)
         y = own.fractions()
         if family.timed:
             times = np.column_stack([own.time / own.horizon, own.event])
-    return fit_pipelines(family, candidates, dataset.x[rows], y, categorical, seed, times)
+    for places, fit in fit_pipelines(
+        family, candidates, x, y, categorical_of(features), seed, times
+    ):
+        if panel is not None:
+            fit = replace(fit, encoder=replace(fit.encoder, source=panel[fit.encoder.source]))
+        yield places, fit
 
 
 def usable_rows(family: Family, dataset: Dataset, rows: Ints) -> Ints:
@@ -112,10 +132,11 @@ def score_candidates(
     train: Ints,
     test: Ints,
     seed: int,
+    panel: Ints | None = None,
 ) -> Floats:
     """Fit on `train` and score `test`: (candidates, test rows)."""
     scores, held_out = np.empty((len(candidates), len(test))), dataset.x[test]
-    for places, pipeline in fit_on_rows(family, candidates, dataset, train, seed):
+    for places, pipeline in fit_on_rows(family, candidates, dataset, train, seed, panel):
         scores[places] = pipeline.score(held_out)
     return scores
 

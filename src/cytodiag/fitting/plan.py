@@ -28,6 +28,12 @@ class Plan:
     inner: tuple[Fold, ...]
     seed: int
     approximations: tuple[str, ...] = ()
+    panel: Ints | None = None  # the only features that the final fit may read
+
+    def on_panels(self, *panels: Ints) -> "Plan":
+        """One for each inner fold, and then the final one."""
+        inner = (replace(f, panel=own) for f, own in zip(self.inner, panels[:-1], strict=True))
+        return replace(self, inner=tuple(inner), panel=panels[-1])
 
     @property
     def held_out(self) -> Ints:
@@ -37,7 +43,7 @@ class Plan:
 def make_plan(dataset: Dataset, train: Ints, inner_folds: int, seed: int) -> Plan:
     """Rows whose answer is not known are never held out."""
     patients, known = dataset.patients[train], dataset.binary.known
-    rarer = min(class_patients(dataset.binary.take(train), patients))
+    rarer = min(min(class_patients(own.take(train), patients)) for own in dataset.outcome.questions)
     folds = min(inner_folds, rarer)
     inner = split(train, deal(dataset.outcome.strata[train], patients, folds, seed))
     inner = [replace(fold, test=fold.test[known[fold.test]]) for fold in inner]
@@ -61,7 +67,8 @@ def fit_to_size(search: Search, plan: Plan, dataset: Dataset) -> tuple[Search, P
     usable = partial(usable_rows, search.family, dataset)
     inner = tuple(replace(fold, train=usable(fold.train)) for fold in plan.inner)
     plan = replace(plan, train=usable(plan.train), inner=inner)
-    search, notes = screen_columns(search, len(plan.train), dataset.x.shape[1])
+    columns = dataset.x.shape[1] if plan.panel is None else len(plan.panel)
+    search, notes = screen_columns(search, len(plan.train), columns)
     plan = _thin(search, plan, dataset.y)
     notes += shortcuts(search.family, len(plan.train))
     return search, replace(plan, approximations=plan.approximations + notes)
@@ -113,7 +120,7 @@ def _thin(search: Search, plan: Plan, y: Bools) -> Plan:
         quotas = _shares(y[smallest], MOST_TUNING_ROWS)
         notes += (f"Tuning used a sample of {MOST_TUNING_ROWS:,} training rows.",)
     inner = tuple(replace(f, train=_sample(f.train, y, quotas, seed)) for f in inner)
-    return Plan(train, inner, plan.seed, notes)
+    return replace(plan, train=train, inner=inner, approximations=notes)
 
 
 def _shares(y: Bools, size: int) -> tuple[int, int]:

@@ -42,7 +42,7 @@ def tune(search: Search, plan: Plan, dataset: Dataset) -> Tuned:
     family, candidates, seed = search.family, search.candidates, plan.seed
     truth, patients = dataset.binary.take(plan.held_out), dataset.patients[plan.held_out]
     finalists, scores = race(
-        lambda some, fold: score_candidates(family, some, dataset, fold.train, fold.test, seed),
+        lambda some, f: score_candidates(family, some, dataset, f.train, f.test, seed, f.panel),
         [family.draft(c, len(plan.train)) if family.draft else c for c in candidates],
         plan.inner,
         truth,
@@ -52,7 +52,7 @@ def tune(search: Search, plan: Plan, dataset: Dataset) -> Tuned:
     intercepts, slopes, losses = calibrate(scores, truth)
     best = int(losses.round(6).argmin())
     winner = candidates[finalists[best]]
-    ((_, pipeline),) = fit_on_rows(family, [winner], dataset, plan.train, seed)
+    ((_, pipeline),) = fit_on_rows(family, [winner], dataset, plan.train, seed, plan.panel)
     member = Member(pipeline, float(intercepts[best]), float(slopes[best]))
     held_out = member.intercept + member.slope * scores[best]
     return Tuned(member, held_out, plan.held_out, truth, seed, plan.approximations)

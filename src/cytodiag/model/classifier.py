@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, log_expit, softmax
 
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Dataset
@@ -36,6 +37,21 @@ class Classifier:
         decision = reaches(risk, self.cut.risk)
         low, high = self.uncertain
         return decision, ((low < risk) & (risk < high)) | (decision != (risk >= 0.5))
+
+
+def risks(log_odds: Floats) -> Floats:
+    """From each question's log odds, along the first axis. Several classes' risks sum to one."""
+    return expit(log_odds) if len(log_odds) == 1 else softmax(log_expit(log_odds), axis=0)
+
+
+def decide(classifiers: Sequence[Classifier], risk: Floats) -> tuple[Bools, Bools]:
+    """For (questions, rows) risks. Of several classes the likeliest is called."""
+    if len(classifiers) == 1:
+        return classifiers[0].decide(risk)
+    low, high = classifiers[0].uncertain
+    unsure = ((low < risk) & (risk < high)).any(axis=0) | (risk.max(axis=0) < 0.5)
+    called = risk.round(12).argmax(axis=0) == np.arange(len(risk))[:, None]
+    return called, np.tile(unsure, (len(risk), 1))
 
 
 def reaches(risk: Floats, threshold: Floats | float) -> Bools:

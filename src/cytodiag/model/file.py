@@ -23,6 +23,7 @@ from cytodiag.fitting.pipeline import Pipeline
 from cytodiag.fitting.search import candidate_of
 from cytodiag.model.migration import MIGRATIONS
 from cytodiag.model.model import Model
+from cytodiag.model.narrowing import narrowed
 from cytodiag.options import RULES
 
 FORMAT, VERSION = "cytodiag-model", 2
@@ -94,9 +95,11 @@ def read_model(source: IO[bytes], name: str) -> Model:
         for version in range(document["version"], VERSION):
             saved = MIGRATIONS[version](saved)
         model: Model = _build(Model, saved)
-        if len(model.predictors) > 1 or model.classifier.cut.rule not in RULES:
+        known = all(own.classifier.cut.rule in RULES for own in model.predictors)
+        if not known or len(model.predictors) != max(len(model.schema.classes), 1):
             raise _NewerError
         _try_out(model)
+        model = narrowed(model)
     except InputError:
         raise
     except _NewerError:
@@ -161,6 +164,6 @@ def _try_out(model: Model) -> None:
     """Score a typical row, so that parts which do not fit together show now."""
     x = model.profile.typical[None]
     clean = np.zeros(x.shape, bool)
-    verdicts = model.judge(Cases(x, clean, clean, None))
-    if not (np.isfinite(verdicts.log_odds).all() and 0 <= model.classifier.cut.risk <= 1):
+    log_odds = [own.log_odds for own in model.judge_each(Cases(x, clean, clean, None))]
+    if not (np.isfinite(log_odds).all() and 0 <= model.predictors[0].classifier.cut.risk <= 1):
         raise ValueError("the model gives no usable risk")

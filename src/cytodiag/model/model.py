@@ -1,16 +1,17 @@
 """Everything that is needed to judge new cases, and what it says about them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from cytodiag.arrays import Bools, Floats
 from cytodiag.data.dataset import Cases, Dataset, Schema
-from cytodiag.model.classifier import Classifier
+from cytodiag.model.classifier import Classifier, decide, risks
 from cytodiag.model.profile import Profile, profile_of
-from cytodiag.model.record import Limits, NestedEstimate, TrainingRecord, Update
+from cytodiag.model.record import ClassesEstimate, Limits, NestedEstimate, TrainingRecord, Update
 from cytodiag.model.screening import Screening, screen
 
 
@@ -54,20 +55,23 @@ class Model:
     profile: Profile
     predictors: tuple[Predictor, ...]
     record: TrainingRecord | None = None
+    classes_estimate: ClassesEstimate | None = None  # in place of the predictors' own
 
     @classmethod
-    def of(
-        cls,
-        name: str,
-        dataset: Dataset,
-        classifier: Classifier,
-        estimate: NestedEstimate | None = None,
-        record: TrainingRecord | None = None,
+    def of(cls, name: str, dataset: Dataset, classifiers: Sequence[Classifier]) -> Self:
+        """Not yet measured."""
+        labels = dataset.schema.classes or (dataset.schema.positive,)
+        answers = zip(labels, dataset.outcome.questions, classifiers, strict=True)
+        predictors = tuple(Predictor(label, own.prevalence, c) for label, own, c in answers)
+        return cls(name, dataset.schema, profile_of(dataset), predictors)
+
+    def measured(
+        self, estimate: NestedEstimate | ClassesEstimate, record: TrainingRecord | None
     ) -> Self:
-        predictor = Predictor(
-            dataset.schema.positive, dataset.binary.prevalence, classifier, estimate
-        )
-        return cls(name, dataset.schema, profile_of(dataset), (predictor,), record)
+        if isinstance(estimate, ClassesEstimate):
+            return replace(self, classes_estimate=estimate, record=record)
+        predictor = replace(self.predictor, estimate=estimate)
+        return replace(self, predictors=(predictor,), record=record)
 
     @property
     def predictor(self) -> Predictor:
@@ -81,7 +85,8 @@ class Model:
 
     @property
     def holds_rows(self) -> bool:
-        return any(member.pipeline.family.holds_rows for member in self.classifier.members)
+        members = self.predictors[0].classifier.members
+        return any(member.pipeline.family.holds_rows for member in members)
 
     def levels(self, at: int) -> tuple[str, ...]:
         """What a feature's values 0, 1, ... are called. Empty for a measurement."""
@@ -93,9 +98,22 @@ class Model:
         return ("blank", "marked") if feature.ticked else ("0", "1")
 
     def judge(self, cases: Cases | Dataset) -> Verdicts:
+        """For a yes or no."""
+        (only,) = self.judge_each(cases)
+        return only
+
+    def judge_each(self, cases: Cases | Dataset) -> list[Verdicts]:
+        """For each predictor."""
         screening = screen(cases.x, cases.unseen, cases.unreadable, self.schema, self.profile)
+        refused, classifiers = screening.refused, [own.classifier for own in self.predictors]
         # A refused row may overflow on its way through; its result is thrown away.
         with np.errstate(all="ignore"):
-            log_odds = np.where(screening.refused, np.nan, self.classifier.log_odds(cases.x))
-        decision, uncertain = self.classifier.decide(expit(log_odds))
-        return Verdicts(log_odds, decision, uncertain | screening.refused, screening)
+            log_odds = np.where(refused, np.nan, self.log_odds(cases.x))
+            decision, uncertain = decide(classifiers, expit(log_odds))
+        each = zip(log_odds, decision & ~refused, uncertain | refused, strict=True)
+        return [Verdicts(*own, screening) for own in each]
+
+    def log_odds(self, x: Floats) -> Floats:
+        """(predictors, rows), of risks that sum to one where there are several."""
+        own = np.array([predictor.classifier.log_odds(x) for predictor in self.predictors])
+        return own if len(own) == 1 else logit(risks(own).clip(1e-15, 1 - 1e-15))

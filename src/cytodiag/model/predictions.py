@@ -1,11 +1,16 @@
 """A model's verdicts on new cases, as the table that every interface shows."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 from scipy.special import expit
 
-from cytodiag.arrays import Floats
-from cytodiag.data.dataset import Cases, Feature
+from cytodiag.arrays import Bools, Floats
+from cytodiag.data.dataset import Cases, Feature, Schema
+from cytodiag.errors import InputError
 from cytodiag.model.explaining import contributions
 from cytodiag.model.model import Model, Verdicts
 from cytodiag.options import Scoring
@@ -15,18 +20,16 @@ MAIN_FEATURES = 3  # named in a case's explanation
 
 def prediction_table(model: Model, cases: Cases, scoring: Scoring) -> pd.DataFrame:
     schema, shift = model.schema, prevalence_shift(model, scoring.prevalence)
-    verdicts = model.judge(cases)
-    codes = np.where(verdicts.screening.refused, -1, verdicts.decision)
+    each = model.judge_each(cases)
+    verdicts, labels = each[0], [predictor.label for predictor in model.predictors]
     results = {
-        f"p_{schema.positive}": expit(verdicts.log_odds + shift),
-        "decision": pd.array([schema.negative, schema.positive], "str").take(
-            codes, allow_fill=True
-        ),
+        **{f"p_{k}": expit(own.log_odds + shift) for k, own in zip(labels, each, strict=True)},
+        "decision": called(schema, [own.decision for own in each], verdicts.screening.refused),
         "uncertain": verdicts.uncertain,
         "flags": verdicts.screening.flags(schema.names),
     }
     if scoring.explain:
-        parts = case_contributions(model, cases, verdicts)
+        parts = case_contributions(model, cases, *each)
         results["explanation"] = [
             _explanation(schema.features, *case) for case in zip(cases.x, parts, strict=True)
         ]
@@ -37,10 +40,19 @@ def prediction_table(model: Model, cases: Cases, scoring: Scoring) -> pd.DataFra
     return pd.DataFrame({"row": np.arange(len(cases.x)), **identifiers, **results}, copy=False)
 
 
+def called(schema: Schema, decisions: Sequence[Bools], refused: Bools) -> ExtensionArray:
+    """Each row's label, from each predictor's decisions."""
+    labels = schema.classes or (schema.negative, schema.positive)
+    codes = np.argmax(decisions, axis=0) if schema.classes else decisions[0]
+    return pd.array(labels, "str").take(np.where(refused, -1, codes), allow_fill=True)
+
+
 def prevalence_shift(model: Model, prevalence: float | None) -> float:
     """What another prevalence adds to every log odds."""
     if prevalence is None:
         return 0.0
+    if model.schema.classes:
+        raise InputError("--prevalence does not apply to a model of several classes.")
     return float(
         np.log(
             prevalence
@@ -51,11 +63,17 @@ def prevalence_shift(model: Model, prevalence: float | None) -> float:
     )
 
 
-def case_contributions(model: Model, cases: Cases, verdicts: Verdicts) -> Floats:
-    """(rows, features), NaN for a refused row."""
-    parts, scored = np.full(cases.x.shape, np.nan), ~verdicts.screening.refused
-    parts[scored] = contributions(model.classifier.log_odds, cases.x[scored])
+def case_contributions(model: Model, cases: Cases, *each: Verdicts) -> Floats:
+    """(rows, features), NaN for a refused row. Of several classes, to the one that is called."""
+    parts = np.full(cases.x.shape, np.nan)
+    for place, own in enumerate(each):
+        rows = own.decision if len(each) > 1 else ~own.screening.refused
+        parts[rows] = contributions(partial(_log_odds_of, model, place), cases.x[rows])
     return parts
+
+
+def _log_odds_of(model: Model, place: int, x: Floats) -> Floats:
+    return model.log_odds(x)[place]
 
 
 def _explanation(features: tuple[Feature, ...], values: Floats, parts: Floats) -> str:

@@ -56,6 +56,27 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class ClassEstimate:
+    auc: Interval
+    sensitivity: Interval
+    precision: Interval
+    calls: tuple[float, ...]  # how many of its rows were called each class
+
+
+@dataclass(frozen=True)
+class ClassesEstimate:
+    """As a NestedEstimate, for a model of several classes."""
+
+    auc: Interval
+    brier: Interval
+    accuracy: Interval
+    beats_no_skill: bool
+    classes: tuple[ClassEstimate, ...]
+    main_column: str | None = None
+    auc_without: Interval | None = None
+
+
+@dataclass(frozen=True)
 class Cohort:
     name: str
     rows: int
@@ -82,6 +103,7 @@ class TrainingRecord:
     command: str
     versions: dict[str, str]
     data_sha256: str
+    panel: dict[str, int] | None = None  # how many outer folds chose each column
 
 
 @dataclass(frozen=True)

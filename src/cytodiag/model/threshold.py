@@ -10,6 +10,7 @@ from scipy.special import bdtr, expit, ndtr
 
 from cytodiag.arrays import Floats, Ints
 from cytodiag.data.outcome import Binary
+from cytodiag.numerics.logistic import log_loss
 
 RISK = 0.05  # of the true sensitivity falling short
 MARGIN = 4  # standard deviations of the cases' log odds, over their number
@@ -39,6 +40,10 @@ class Scores:
         sides = np.flatnonzero(truth.y), np.flatnonzero(~truth.y & truth.known)
         rows = np.concatenate([own[one_row_each(patients[own], seed)] for own in sides])
         return cls(log_odds[rows], truth.take(rows))
+
+    @property
+    def loss(self) -> float:
+        return float(log_loss(self.log_odds, self.truth.y.astype(float), self.truth.weights))
 
     def cut(self, rule: str, aim: float) -> Cut:
         """The cut is moved a little to the safe side, since the same cases chose the settings,

@@ -8,11 +8,13 @@ from cytodiag.report.numbers import percent, whole_percent, with_interval
 from cytodiag.stats.intervals import ends, point_value
 from cytodiag.summary.types import (
     Aims,
-    Assessment,
+    Analysis,
     ComparisonSummary,
     DesignSummary,
+    Leaderboard,
     OperatingPoint,
     Shift,
+    StudySummary,
     ValidationSummary,
 )
 
@@ -20,14 +22,14 @@ from cytodiag.summary.types import (
 def of_comparison(summary: ComparisonSummary) -> list[str]:
     point = summary["models"][summary["recommended"]]["operating_point"]
     return [
-        *(f"{name} failed and has no score: {why}" for name, why in summary["failures"].items()),
+        *failures(summary),
         *summary["data"]["warnings"],
         *too_few_patients(point),
         *_threshold(point),
-        *_gaps(summary),
-        *_few_sites(summary["design"]),
+        *gaps(summary),
+        *few_sites(summary["design"]),
         *_risks_and_size(summary),
-        *_selection(summary),
+        *selection(summary),
         *summary["approximations"],
     ]
 
@@ -38,11 +40,15 @@ def of_validation(summary: ValidationSummary) -> list[str]:
         *_refusals(summary),
         *summary["data"]["warnings"],
         *_threshold(summary["performance"]["operating_point"]),
-        *_gaps(summary),
-        *_shift(summary["shift"]),
+        *gaps(summary),
+        *shift(summary["shift"]),
         *_risks_and_size(summary),
         *(f"In the update: {text}" for text in _thin_update(summary)),
     ]
+
+
+def failures(summary: StudySummary) -> list[str]:
+    return [f"{name} failed and has no score: {why}" for name, why in summary["failures"].items()]
 
 
 def too_few_patients(aims: Aims) -> Iterator[str]:
@@ -75,19 +81,19 @@ def _threshold(point: OperatingPoint) -> Iterator[str]:
 
 
 def _risks_and_size(summary: ComparisonSummary | ValidationSummary) -> Iterator[str]:
-    if faults := support.calibration_faults(summary):
+    if faults := support.calibration_faults(summary["calibration"]):
         yield f"The risks are {faults}; do not take them at face value."
     if not summary["sample_size"]["adequate"]:
         yield findings.sample_size(summary)
 
 
-def _gaps(summary: Assessment) -> Iterator[str]:
+def gaps(summary: Analysis) -> Iterator[str]:
     shares = {name: rows / summary["data"]["rows"] for name, rows in summary["missing"].items()}
-    if gaps := [f"{name} ({share:.0%})" for name, share in shares.items() if share > 0.2]:
-        yield f"Many values are missing, and were filled in: {listing(gaps, 6)}."
+    if many := [f"{name} ({share:.0%})" for name, share in shares.items() if share > 0.2]:
+        yield f"Many values are missing, and were filled in: {listing(many, 6)}."
 
 
-def _few_sites(design: DesignSummary) -> Iterator[str]:
+def few_sites(design: DesignSummary) -> Iterator[str]:
     if design["fold_column"] and design["folds"] < 6:
         yield (
             f"Only {design['folds']} values of {design['fold_column']} serve as folds, so the "
@@ -95,7 +101,7 @@ def _few_sites(design: DesignSummary) -> Iterator[str]:
         )
 
 
-def _selection(summary: ComparisonSummary) -> Iterator[str]:
+def selection(summary: Leaderboard) -> Iterator[str]:
     name = summary["recommended"]
     if name != "auto" and len(findings.models(summary)) > 1:
         yield (
@@ -127,6 +133,6 @@ def _thin_update(summary: ValidationSummary) -> Iterator[str]:
         yield from too_few_patients(update)
 
 
-def _shift(shift: dict[str, Shift]) -> Iterator[str]:
-    if names := [name for name, feature in shift.items() if feature["shifted"]]:
+def shift(moved: dict[str, Shift]) -> Iterator[str]:
+    if names := [name for name, feature in moved.items() if feature["shifted"]]:
         yield f"{counted(len(names), 'feature')} shifted since training: {listing(names, 6)}."

@@ -11,6 +11,7 @@ from cytodiag.report.table import Cell, ReportColumn, ReportTable, Row
 from cytodiag.summary.characteristics import SMALLEST_CELL
 from cytodiag.summary.types import (
     Characteristic,
+    ClassesValidationSummary,
     CohortSummary,
     ValidationSummary,
 )
@@ -137,7 +138,7 @@ def left_out_by_reason(data: CohortSummary) -> list[str]:
     return [f"{listing(names, 8)}: {reason}" for reason, names in columns.items()]
 
 
-def shift(summary: ValidationSummary) -> ReportTable:
+def shift(summary: ValidationSummary | ClassesValidationSummary) -> ReportTable:
     rows = [
         {"feature": name, **moved, "what": ", ".join(SHIFTS[key] for key in moved["reasons"])}
         for name, moved in summary["shift"].items()

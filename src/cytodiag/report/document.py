@@ -1,10 +1,11 @@
 """The report: one HTML page, with each of its figures and tables as a file too."""
 
 import base64
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain
+from typing import get_args
 
 import jinja2
 from matplotlib.figure import Figure
@@ -12,17 +13,20 @@ from matplotlib.figure import Figure
 from cytodiag.phrases import count, counted, listing
 from cytodiag.report import (
     cautions,
+    classes,
     cohort_tables,
     figures,
     findings,
     manuscript,
     numbers,
+    panel,
     result_tables,
     rule_tables,
     sites,
     support,
     transfer,
 )
+from cytodiag.report.findings import Side
 from cytodiag.report.grids import grids
 from cytodiag.report.methods import Methods
 from cytodiag.report.readers import label
@@ -34,10 +38,16 @@ from cytodiag.stats.intervals import point_value
 from cytodiag.study.lineup import title_of
 from cytodiag.summary.types import (
     Assessment,
+    ClassesComparisonSummary,
+    ClassesPerformance,
+    ClassesValidationSummary,
+    ClassPlots,
     ComparisonSummary,
     Details,
+    Leaderboard,
     Parts,
     Performance,
+    StudySummary,
     ValidationSummary,
 )
 
@@ -50,7 +60,7 @@ class Document:
     figures: dict[str, Figure]
     drawn: dict[str, bytes]  # as SVG
     tables: dict[str, ReportTable]
-    manuscript: Callable[[dict[str, bytes]], bytes]  # given the figures as PNG
+    manuscript: Callable[[dict[str, bytes]], bytes] | None  # given the figures as PNG
 
     @cached_property
     def files(self) -> dict[str, bytes]:
@@ -59,7 +69,7 @@ class Document:
         kinds = {"svg": self.drawn, "pdf": pdf, "png": png}
         return {
             "report.html": self.html.encode(),
-            "manuscript.docx": self.manuscript(png),
+            **({"manuscript.docx": self.manuscript(png)} if self.manuscript else {}),
             **{f"figure-{name}.{k}": own for k in kinds for name, own in kinds[k].items()},
             **{f"table-{name}.csv": csv_bytes(rows.frame()) for name, rows in self.tables.items()},
         }
@@ -78,6 +88,7 @@ def of_comparison(summary: ComparisonSummary, details: Details) -> Document:
         "weights": result_tables.weights(summary),
         "selected-features": result_tables.selected_features(summary),
         "grids": grids(summary),
+        **_panel_tables(summary),
     }
     trained = summary.get("trained")
     rule = rule_tables.of(trained, summary["data"]) if trained else {}
@@ -85,7 +96,7 @@ def of_comparison(summary: ComparisonSummary, details: Details) -> Document:
     divisions = {"subgroups": summary["subgroups"], "sites": summary["sites"]}
     page = _Page(summary, details, name, model, cautions.of_comparison(summary), divisions, rule)
     written = partial(manuscript.of_study, summary, details)
-    return page.document("comparison.html", tables, _study_figures(summary, model), written)
+    return page.document("comparison.html", tables, _study_figures(summary), written)
 
 
 def of_validation(summary: ValidationSummary, details: Details) -> Document:
@@ -104,18 +115,82 @@ def of_validation(summary: ValidationSummary, details: Details) -> Document:
     return page.document("validation.html", tables, _validation_figures(summary), written)
 
 
+def of_classes(summary: ClassesComparisonSummary, plots: dict[str, ClassPlots]) -> Document:
+    name = summary["recommended"]
+    tables = {
+        "leaderboard": classes.leaderboard(summary),
+        "importance": result_tables.importance(summary),
+        **_panel_tables(summary),
+        **({"sites": classes.parts(summary["sites"])} if summary["sites"] else {}),
+    }
+    seen = {"name": name, "cautions": classes.of_comparison(summary)}
+    return _of_classes(
+        summary, summary["models"][name], plots, seen, tables, _study_figures(summary)
+    )
+
+
+def of_classes_validation(
+    summary: ClassesValidationSummary, plots: dict[str, ClassPlots]
+) -> Document:
+    tables = {
+        "performance": classes.against_training(summary),
+        "shift": cohort_tables.shift(summary),
+    }
+    seen = {"name": summary["model"], "cautions": classes.of_validation(summary)}
+    return _of_classes(summary, summary["performance"], plots, seen, tables, ())
+
+
+def _of_classes(
+    summary: ClassesComparisonSummary | ClassesValidationSummary,
+    model: ClassesPerformance,
+    plots: dict[str, ClassPlots],
+    seen: Mapping[str, object],
+    tables: dict[str, ReportTable],
+    own: Iterable[tuple[str, Figure]],
+) -> Document:
+    tables |= {"classes": classes.by_class(model), "confusion": classes.confusion(model)}
+    tables |= {"subgroups": classes.parts(summary["subgroups"])} if summary["subgroups"] else {}
+    drawings = {"roc": figures.class_rocs, "calibration": figures.class_calibrations}
+    drawn = chain(own, ((name, draw(plots)) for name, draw in drawings.items() if plots))
+    return _rendered(
+        "classes.html", {**summary, **seen, "summary": summary, "model": model}, tables, drawn
+    )
+
+
+def _rendered(
+    template: str,
+    seen: Mapping[str, object],
+    tables: dict[str, ReportTable],
+    undrawn: Iterable[tuple[str, Figure]],
+    written: Callable[[dict[str, bytes]], bytes] | None = None,
+) -> Document:
+    tables = {name: table for name, table in tables.items() if table.rows}
+    with styled():
+        made = dict(undrawn)
+    drawn = {name: svg_bytes(figure) for name, figure in made.items()}
+    html = _environment().get_template(template).render(seen, tables=tables, figures=drawn)
+    return Document(html, made, drawn, tables, written)
+
+
+def _panel_tables(summary: StudySummary) -> dict[str, ReportTable]:
+    return {"panel": panel.columns(summary["panel"]), "panel-sizes": panel.sizes(summary["panel"])}
+
+
 def _validation_figures(summary: ValidationSummary) -> Iterator[tuple[str, Figure]]:
     yield "flow", figures.flow(summary["data"], summary["refused"]["rows"])
 
 
-def _study_figures(summary: ComparisonSummary, model: Performance) -> Iterator[tuple[str, Figure]]:
+def _study_figures(summary: Leaderboard) -> Iterator[tuple[str, Figure]]:
     data, leading = summary["data"], list(summary["importance"].items())[:MOST_FEATURES]
     yield "flow", figures.flow(data)
     yield "leaderboard", figures.leaderboard(summary)
+    if summary["panel"] and len(summary["panel"]["sizes"]) > 1:
+        yield "panel-sizes", figures.panel_sizes(summary["panel"])
     if rises := {label(data, name): rise for name, rise in leading}:
         yield "importance", figures.intervals(rises, "Rise in held-out Brier score", line=0)
     if test := summary["permutation"]:
-        yield "permutations", figures.permutations(test["aucs"], point_value(model["auc"]))
+        auc = point_value(summary["models"][summary["recommended"]]["auc"])
+        yield "permutations", figures.permutations(test["aucs"], auc)
 
 
 @dataclass(frozen=True)
@@ -137,26 +212,11 @@ class _Page:
         own: Iterable[tuple[str, Figure]],
         written: Callable[[dict[str, bytes]], bytes],
     ) -> Document:
-        tables = {
-            name: table for name, table in (own_tables | self._tables()).items() if table.rows
-        }
-        with styled():
-            made = dict(chain(own, self._figures()))
-        drawn = {name: svg_bytes(figure) for name, figure in made.items()}
-        data = self.summary["data"]
-        html = (
-            _environment()
-            .get_template(template)
-            .render(
-                {**self.summary, **vars(self)},
-                positive=findings.side_name(data, "positive"),
-                negative=findings.side_name(data, "negative"),
-                tables=tables,
-                figures=drawn,
-                methods=Methods({"grids": " (see the table below)"}),
-            )
-        )
-        return Document(html, made, drawn, tables, written)
+        sides = {side: findings.side_name(self.summary["data"], side) for side in get_args(Side)}
+        methods = Methods({"grids": " (see the table below)"})
+        seen = {**self.summary, **vars(self), **sides, "methods": methods}
+        tables = own_tables | self._tables()
+        return _rendered(template, seen, tables, chain(own, self._figures()), written)
 
     def _tables(self) -> dict[str, ReportTable]:
         summary, data = self.summary, self.summary["data"]
@@ -205,5 +265,6 @@ def _environment() -> jinja2.Environment:
     environment.globals.update(findings=findings, support=support, by_site=sites, transfer=transfer)
     environment.globals.update(n=numbers, cohort_tables=cohort_tables, count=count, counted=counted)
     environment.globals.update(title_of=title_of, label=label, tree_note=rule_tables.TREE)
+    environment.globals.update(classes=classes, panels=panel)
     environment.filters.update(listing=listing, base64=lambda svg: base64.b64encode(svg).decode())
     return environment

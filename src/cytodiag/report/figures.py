@@ -12,18 +12,22 @@ from cytodiag.phrases import count, counted
 from cytodiag.report.findings import Side, class_name, side_name
 from cytodiag.report.numbers import whole_percent
 from cytodiag.report.readers import horizon, units
-from cytodiag.report.style import BLUE, GREY, INK, ORANGE, PALE, short
+from cytodiag.report.style import BLUE, COLOURS, GREY, INK, ORANGE, PALE, short
 from cytodiag.stats.intervals import Estimate, ends, point_value
 from cytodiag.stats.smoothing import SmoothCurve
 from cytodiag.study.lineup import BASELINE, REFERENCE, full_name, title_of
 from cytodiag.summary.types import (
     CalibrationBin,
+    ClassesStanding,
+    ClassPlots,
     CohortSummary,
-    ComparisonSummary,
+    Leaderboard,
     OperatingPoint,
+    PanelSummary,
     Plots,
     RiskDistribution,
     RiskGroups,
+    Standing,
     TimeSummary,
 )
 
@@ -61,8 +65,8 @@ def intervals(
     return _figure(axes)
 
 
-def leaderboard(summary: ComparisonSummary) -> Figure:
-    models = dict(summary["models"])
+def leaderboard(summary: Leaderboard) -> Figure:
+    models: dict[str, Standing | ClassesStanding] = {**summary["models"]}
     lowest = min(
         (ends(model["auc"])[1] for name, model in models.items() if name != BASELINE), default=0
     )
@@ -213,6 +217,7 @@ def flow(data: CohortSummary, refused: int = 0) -> Figure:
     steps[0] += f"\n({count(refused)} given no prediction)" * bool(refused)
     ends = {class_name(data, "positive"): data["positives"]}
     ends[class_name(data, "negative")] = rows - data["positives"]
+    ends = ends if data["positive"] else data["classes"]
     if time := data["time"]:
         free = rows - time["events"] - time["censored"]
         ends = {"Event": time["events"], "Event-free": free, "Censored": time["censored"]}
@@ -233,6 +238,41 @@ def flow(data: CohortSummary, refused: int = 0) -> Figure:
         x = (at + 0.5) / len(ends)
         text = f"{short(name, 80 // len(ends))}{when}\nn = {count(size)}"
         box(text, x, 0.13, [(0.5, 0.5), (0.5, 0.3), (x, 0.3)])
+    return _figure(axes)
+
+
+def class_rocs(plots: dict[str, ClassPlots]) -> Figure:
+    axes = _panel("False-positive rate", "Sensitivity", UNIT)
+    for place, (label, own) in enumerate(plots.items()):
+        curve = own["curves"]
+        axes.plot(curve["false_positive_rate"], curve["sensitivity"], **_class_look(place, label))
+    axes.plot([0, 1], [0, 1], **DASHED)
+    return _with_legend(axes, "lower right")
+
+
+def class_calibrations(plots: dict[str, ClassPlots]) -> Figure:
+    axes = _panel("Predicted risk", "Observed share", UNIT)
+    axes.plot([0, 1], [0, 1], **DASHED)
+    for place, (label, own) in enumerate(plots.items()):
+        points = [(band["risk"], point_value(band["observed"])) for band in own["bins"]]
+        axes.plot(*zip(*points, strict=True), marker="o", lw=1, **_class_look(place, label))
+    return _with_legend(axes, "upper left")
+
+
+def _class_look(place: int, label: str) -> dict[str, Any]:
+    """A legend passes over a label that starts with an underscore, and the space prevents that."""
+    lap, colour = divmod(place, len(COLOURS))
+    dashes = ("-", "--", ":", "-.")[lap % 4]
+    return {"color": COLOURS[colour], "linestyle": dashes, "label": f" {short(label, 24)}"}
+
+
+def panel_sizes(panel: PanelSummary) -> Figure:
+    axes, sizes = _axes(FULL, 2.6, 0.7, "Columns in the panel"), panel["sizes"]
+    auc, low, high = zip(*(ends(size["auc"]) for size in sizes), strict=True)
+    axes.vlines(range(len(sizes)), low, high, color=BLUE, linewidth=1, alpha=0.55)
+    axes.plot(auc, "o-", color=BLUE)
+    axes.set_xticks(range(len(sizes)), [f"{size['size']:,}" for size in sizes])
+    axes.set_ylabel("AUC")
     return _figure(axes)
 
 

@@ -21,14 +21,17 @@ from cytodiag.study.lineup import BASELINE, Role
 from cytodiag.summary.performance import FEWEST
 from cytodiag.summary.types import (
     Aims,
+    ClassesExpected,
     CohortSummary,
     ComparisonSummary,
     DesignSummary,
-    ModelSummary,
+    Division,
+    Leaderboard,
     OperatingPoint,
-    Parts,
     Performance,
+    StudySummary,
     TimeSummary,
+    TrainingSummary,
     ValidationSummary,
 )
 
@@ -41,7 +44,7 @@ WEIGHTED = (
 GRADES = ((0.9, "excellent"), (0.8, "good"), (0.7, "moderate"), (0.0, "weak"))
 
 
-def models(summary: ComparisonSummary) -> list[str]:
+def models(summary: Leaderboard) -> list[str]:
     """The leaderboard without its yardsticks."""
     return [name for name in summary["models"] if Role.of(name) is Role.MODEL]
 
@@ -80,8 +83,12 @@ def cohort(data: CohortSummary, features: int | None = None) -> str:
     grouped = data["patients"] < data["rows"]
     patients = f" from {counted(data['patients'], 'patient')}" if grouped else ""
     measured = counted(features or len(data["features"]), "feature")
+    size = f"{counted(data['rows'], 'row')}{patients}, {measured}."
+    if not data["positive"]:
+        each = (f"{label} ({count(rows)})" for label, rows in data["classes"].items())
+        return f"{size} Classes of {data['target']}: {listing(each, 50)}."
     return (
-        f"{counted(data['rows'], 'row')}{patients}, {measured}. "
+        f"{size} "
         f"Positive class: {data['target']} = {data['positive']} "
         f"({count(data['positives'])}, {percent(data['positives'] / data['rows'])}). "
         f"{follow_up(data)}"
@@ -96,7 +103,7 @@ def resampling(design: DesignSummary) -> str:
     return f"{outer} and {design['inner_folds']} inner folds{repeats}"
 
 
-def verdict(role: str, name: str, model: Performance) -> str:
+def verdict(role: str, name: str, model: Performance | ClassesExpected) -> str:
     """The one sentence to remember."""
     if model["auc"]["value"] is None:
         return f"Too few rows were scored to judge the {role} model."
@@ -112,7 +119,7 @@ def verdict(role: str, name: str, model: Performance) -> str:
     return f"{lead}: the {role} model, {name}, cannot be told from no skill."
 
 
-def reliance(summary: ComparisonSummary | ModelSummary) -> str:
+def reliance(summary: StudySummary | TrainingSummary) -> str:
     if not (rests := summary["rests_on"]):
         return ""
     return (
@@ -195,7 +202,7 @@ def threshold(point: OperatingPoint) -> str:
     return f"{text} (the median; folds chose {low} to {high})"
 
 
-def reference(summary: ComparisonSummary) -> str:
+def reference(summary: StudySummary) -> str:
     if not (contrast := summary["reference"]):
         return ""
     gain = contrast["auc_difference"]
@@ -210,7 +217,7 @@ def reference(summary: ComparisonSummary) -> str:
     )
 
 
-def permutation(summary: ComparisonSummary) -> str:
+def permutation(summary: StudySummary) -> str:
     if not (test := summary["permutation"]):
         return ""
     runs = len(test["aucs"])
@@ -243,7 +250,7 @@ def sample_size(summary: ComparisonSummary | ValidationSummary) -> str:
     )
 
 
-def hidden_parts(parts: Parts) -> str:
+def hidden_parts(parts: Division) -> str:
     if not parts["hidden_parts"]:
         return ""
     return (

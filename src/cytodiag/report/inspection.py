@@ -34,6 +34,9 @@ def _overview(data: CohortSummary, duplicates: int) -> str:
 
 
 def _classes(data: CohortSummary) -> str:
+    if not data["positive"]:
+        each = [[k, count(n), percent(n / data["rows"])] for k, n in data["classes"].items()]
+        return table([data["target"], "Rows", "Share"], each)
     sizes = data["positives"], data["rows"] - data["positives"]
     classes = zip(
         ("positive", "negative"), (data["positive"], data["negative"]), sizes, strict=True

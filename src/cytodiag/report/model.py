@@ -1,6 +1,6 @@
 """A trained model as text."""
 
-from cytodiag.report import cautions, findings, support, terminal, transfer
+from cytodiag.report import cautions, findings, panel, support, terminal, transfer
 from cytodiag.report.numbers import risk, score, with_interval
 from cytodiag.report.text import bullets, paragraph, plain
 from cytodiag.summary.choices import setting
@@ -23,6 +23,7 @@ def model_text(summary: ModelSummary) -> str:
         paragraph(findings.reliance(summary)),
         *(paragraph(f"Updated. {transfer.refit(update)}") for update in summary["updates"]),
         paragraph(f"Model: {name}{_make_up(summary['members'])}. {decision_rule(summary)}"),
+        paragraph(panel.of_model(summary)),
         "\n".join(map(plain, (summary["rule"] or "").split("\n"))),
         paragraph(summary["equation"]["note"] if summary["equation"] else ""),
         paragraph(

@@ -253,7 +253,9 @@ class Results:
             "calibration",
             "decision-curve",
         )
-        faults = support.calibration_faults(self.summary).replace("too timid", "too moderate")
+        faults = support.calibration_faults(self.summary["calibration"]).replace(
+            "too timid", "too moderate"
+        )
         tried, useful = self.summary["net_benefit"], support.useful_risks(self.summary)
         span = " to ".join(whole_percent(tried[end]["threshold"]) for end in (0, -1))
         script.say(

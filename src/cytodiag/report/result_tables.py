@@ -7,6 +7,7 @@ from cytodiag.report.table import ReportColumn, ReportTable, Row
 from cytodiag.summary.types import (
     Assessment,
     ComparisonSummary,
+    Leaderboard,
     Part,
     Parts,
     Performance,
@@ -14,6 +15,7 @@ from cytodiag.summary.types import (
     RiskQuality,
     Stability,
     Standing,
+    StudySummary,
     ValidationSummary,
 )
 
@@ -40,14 +42,14 @@ STANDING = ReportColumn("standing", "Verdict")
 def leaderboard(summary: ComparisonSummary) -> ReportTable:
     """The rates are at a risk of 0.5."""
     rows = [
-        {"model": name, "standing": _standing(name, summary), **model, **model["confusion"]}
+        {"model": name, "standing": standing(name, summary), **model, **model["confusion"]}
         for name, model in summary["models"].items()
     ]
     verdicts = [STANDING, ReportColumn("beats_no_skill", "Beats no skill")]
     return ReportTable([MODEL, *SCORES, *RATES, *CONFUSION, *verdicts], rows)
 
 
-def _standing(name: str, summary: ComparisonSummary) -> str:
+def standing(name: str, summary: Leaderboard) -> str:
     if name == summary["lowest_brier"]:
         return "best"
     return "not shown to be worse" if summary["models"][name]["tied_with_best"] else "worse"
@@ -55,7 +57,7 @@ def _standing(name: str, summary: ComparisonSummary) -> str:
 
 def standings(summary: ComparisonSummary) -> ReportTable:
     rows = [
-        {"model": name, "brier_gap": gap, "standing": _standing(name, summary)}
+        {"model": name, "brier_gap": gap, "standing": standing(name, summary)}
         for name, gap in summary["brier_gaps"].items()
     ]
     return ReportTable(
@@ -163,7 +165,7 @@ def predictive_values(summary: Assessment) -> ReportTable:
     return ReportTable(columns, summary["predictive_values"])
 
 
-def importance(summary: ComparisonSummary) -> ReportTable:
+def importance(summary: StudySummary) -> ReportTable:
     rows = [{"feature": name, "brier_rise": rise} for name, rise in summary["importance"].items()]
     return ReportTable(
         [ReportColumn("feature", "Feature"), ReportColumn("brier_rise", "Rise in Brier", fine)],

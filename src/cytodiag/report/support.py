@@ -14,9 +14,11 @@ LEAST_SPECIFICITY = 0.25  # of a threshold that is of use in ruling out
 LEAST_GAIN = 0.01  # in net benefit: one more case found in a hundred patients
 
 
-def calibration_faults(quality: RiskQuality) -> str:
+def calibration_faults(fit: dict[str, Estimate] | None) -> str:
     """Only clear ones: in a large cohort even a trivial fault is significant."""
-    slope, intercept = quality["calibration"]["slope"], quality["calibration"]["intercept"]
+    if not fit:
+        return ""
+    slope, intercept = fit["slope"], fit["intercept"]
     checks = {
         "too extreme": _beyond(slope, below=0.8),
         "too timid": _beyond(slope, above=1.25),
@@ -35,7 +37,7 @@ def risks(quality: RiskQuality, model: Performance) -> str:
     """Calibration, and where there is a net benefit."""
     if not model["beats_no_skill"]:
         return ""
-    faults, tried = calibration_faults(quality), quality["net_benefit"]
+    faults, tried = calibration_faults(quality["calibration"]), quality["net_benefit"]
     useful = useful_risks(quality)
     span = " to ".join(whole_percent(tried[end]["threshold"]) for end in (0, -1))
     benefit = f"It gains little over treating all or none at the risks tried, {span}."

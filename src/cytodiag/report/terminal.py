@@ -10,6 +10,7 @@ from cytodiag.report import (
     cautions,
     cohort_tables,
     findings,
+    panel,
     result_tables,
     sites,
     support,
@@ -24,6 +25,7 @@ from cytodiag.summary.types import (
     ComparisonSummary,
     OperatingPoint,
     Parts,
+    StudySummary,
     ValidationSummary,
 )
 
@@ -44,6 +46,7 @@ def comparison(summary: ComparisonSummary) -> str:
         paragraph(support.limits(model, summary["other_thresholds"])),
         paragraph(f"Nested cross-validation: {findings.resampling(design)}."),
         _leaderboard(summary),
+        panel_text(summary),
         _standings(summary),
         paragraph(findings.reference(summary)),
         paragraph(findings.permutation(summary)),
@@ -112,7 +115,16 @@ def _leaderboard(summary: ComparisonSummary) -> str:
     board = result_tables.leaderboard(summary)
     board = board.only("auc", "brier", "accuracy", "sensitivity", "specificity")
     key = "95% intervals in brackets; rates at a risk of 50%; baseline: no skill."
-    return f"{_narrow(board).text(intervals=['auc'])}\n{paragraph(key)}"
+    return f"{narrow(board).text(intervals=['auc'])}\n{paragraph(key)}"
+
+
+def panel_text(summary: StudySummary) -> str:
+    if not (found := summary["panel"]):
+        return ""
+    sizes = panel.sizes(found)
+    return blocks(
+        paragraph(panel.named(found)), sizes.text(intervals=["auc"]) if sizes.rows else ""
+    )
 
 
 def _standings(summary: ComparisonSummary) -> str:
@@ -165,17 +177,17 @@ def _counts(rates: Rates) -> str:
 def _against_training(summary: ValidationSummary) -> str:
     both = result_tables.against_training(summary)
     both = both.only("auc", "brier", "accuracy", "sensitivity", "specificity", "precision", "npv")
-    return f"{_side_by_side(both)}\n95% intervals in brackets; rates at the model's threshold."
+    return f"{side_by_side(both)}\n95% intervals in brackets; rates at the model's threshold."
 
 
 def _update(summary: ValidationSummary) -> str:
     if not summary["update"]:
         return ""
     both = result_tables.update(summary).only("brier", "sensitivity", "specificity")
-    return blocks(paragraph(f"Update. {transfer.update(summary)}"), _side_by_side(both), gap="\n")
+    return blocks(paragraph(f"Update. {transfer.update(summary)}"), side_by_side(both), gap="\n")
 
 
-def _side_by_side(both: ReportTable) -> str:
+def side_by_side(both: ReportTable) -> str:
     rows = [
         [heading, *(with_interval(row[key], style) for row in both.rows)]
         for key, heading, style in both.columns
@@ -192,7 +204,7 @@ def _parts(divided: Parts | None) -> str:
     parts = parts.only("rows", "positives", *refused, "auc", "sensitivity", "specificity")
     return blocks(
         paragraph(f"By {divided['column']}, at the operating point"),
-        _narrow(parts).text(intervals=["auc"]) if parts.rows else "",
+        narrow(parts).text(intervals=["auc"]) if parts.rows else "",
         paragraph(findings.hidden_parts(divided)),
         gap="\n",
     )
@@ -206,7 +218,7 @@ def _shift(summary: ValidationSummary) -> str:
     return "Features that shifted most\n" + shift.head(min(shifted, MOST_SHIFTS)).text()
 
 
-def _narrow(wide: ReportTable) -> ReportTable:
+def narrow(wide: ReportTable) -> ReportTable:
     first, *rest = wide.columns
     rest = [column._replace(heading=SHORT.get(column.heading, column.heading)) for column in rest]
     return replace(wide, columns=[first, *rest])

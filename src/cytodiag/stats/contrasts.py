@@ -51,11 +51,11 @@ def auc_difference(sample: Sample, ours: Floats, theirs: Floats) -> Contrast:
     # Scores that never disagree, or a lone case, show no spread. That is no proof of none.
     if not margin > 1e-12 or min(sample.class_counts) < 2:
         margin = Z * auc_error(0.5, *sample.class_counts)
-    return _contrast(one - other, margin)
+    return contrast(one - other, margin)
 
 
 def loss_difference(ours: Losses, theirs: Losses) -> Contrast:
-    return _contrast(*_gap(ours, theirs))
+    return contrast(*_gap(ours, theirs))
 
 
 def confidence_set_p(losses: dict[str, Losses]) -> dict[str, float]:
@@ -112,7 +112,7 @@ def permutation_p(observed: float, permuted: Sequence[float]) -> float:
     return (1 + sum(value >= observed - 1e-12 for value in permuted)) / (1 + len(permuted))
 
 
-def _contrast(gap: float, margin: float) -> Contrast:
+def contrast(gap: float, margin: float) -> Contrast:
     return {**estimate(gap, symmetric(gap, margin)), "p": float(2 * ndtr(-Z * abs(gap) / margin))}
 
 

@@ -81,9 +81,12 @@ class Sample:
         return estimate(mean, symmetric(mean, self._mean_margin(values)))
 
     def brier(self, risk: Floats) -> Estimate:
-        if not risk.size:
+        return self.mean_loss(np.square(risk - self.y))
+
+    def mean_loss(self, losses: Floats) -> Estimate:
+        """Of losses from 0 to 1."""
+        if not losses.size:
             return estimate(math.nan)
-        losses = np.square(risk - self.y)
         score = self.truth.mean(losses)
         # However sure and right the risks were, the sample may have missed a rare gross error.
         unseen = wilson(0.0, effective_count(self.patients, self.weights))[1]

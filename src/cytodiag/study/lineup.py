@@ -12,6 +12,7 @@ from cytodiag.data.outcome import Outcome
 from cytodiag.errors import InputError, unknown
 from cytodiag.families import FAMILIES
 from cytodiag.families.family import Family
+from cytodiag.fitting.panel import Panel
 from cytodiag.fitting.search import Search, blocks_of, search_of
 from cytodiag.options import ModelOptions
 
@@ -54,6 +55,7 @@ class Lineup:
     searches: dict[str, Search]  # everything that is tuned; entries share them
     entries: dict[str, Entry]
     named: bool = True  # by the user, so that none may be passed over
+    panel: Panel | None = None
 
     def suited_to(self, outcome: Outcome) -> "Lineup":
         """Without the families that need a follow-up time, where there is none."""
@@ -88,12 +90,15 @@ class Lineup:
             return self
         searches = self.searches | {REFERENCE: search_of(FAMILIES[REFERENCE_FAMILY])}
         entries = self.entries | {REFERENCE: Entry(Role.REFERENCE, (REFERENCE,), tuple(columns))}
-        return Lineup(
-            searches, dict(sorted(entries.items(), key=lambda e: e[1].role is Role.BASELINE))
-        )
+        entries = dict(sorted(entries.items(), key=lambda e: e[1].role is Role.BASELINE))
+        return replace(self, searches=searches, entries=entries)
 
-    def columns_of(self, search: str) -> tuple[str, ...] | None:
-        return next(entry.columns for entry in self.entries.values() if search in entry.members)
+    def entry_with(self, search: str) -> str:
+        return next(name for name, entry in self.entries.items() if search in entry.members)
+
+    def panel_of(self, name: str) -> Panel | None:
+        """A yardstick keeps its own columns."""
+        return self.panel if self.entries[name].role is Role.MODEL else None
 
     def models(self, among: Iterable[str] | None = None) -> list[str]:
         """The entries that are no yardsticks."""
@@ -121,13 +126,13 @@ def title_of(name: str) -> str:
 def make_lineup(options: ModelOptions) -> Lineup:
     names, families = _requested(options.models)
     grids = _grids(options.config, families)
-    searches = {
-        name: _search(family, grids.get(name), options.features if family.uses_features else None)
-        for name, family in families.items()
-    }
+    if options.features is None:
+        options.refuse("a study without --features", "selection")
+    panel = None if options.features is None else Panel.of(options.features, options.selection)
+    searches = {name: _search(family, grids.get(name), panel) for name, family in families.items()}
     auto = AUTO_MEMBERS + ROW_HOLDING_MEMBERS * options.allow_patient_rows
     entries = {n: Entry(Role.of(n), auto if n == "auto" else (n,)) for n in (*names, BASELINE)}
-    return Lineup(searches, entries, named=options.models is not None).only(entries)
+    return Lineup(searches, entries, options.models is not None, panel).only(entries)
 
 
 def one_model(options: ModelOptions) -> tuple[str, Lineup]:
@@ -196,6 +201,7 @@ def _read(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not a valid TOML file in UTF-8: {error}.") from error
 
 
-def _search(family: Family, grid: Any, features: Any) -> Search:
-    selection = {} if features is None else {"features": features}
+def _search(family: Family, grid: Any, panel: Panel | None) -> Search:
+    """A family that would select features itself takes the whole of a panel."""
+    selection = {"features": "all"} if panel and family.selected else {}
     return search_of(family, [{**block, **selection} for block in blocks_of(family, grid)])

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from cytodiag.arrays import Bools, Floats
+from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.folds import Fold
+from cytodiag.fitting.panel import Panel
 from cytodiag.fitting.search import Search
 from cytodiag.model.threshold import Cut
 from cytodiag.options import Design
@@ -30,6 +31,7 @@ class Choice:
     features: tuple[str, ...] | None  # those that selection kept; None when it kept all
     cut: Cut
     other_cuts: tuple[Cut, ...] = ()  # by OTHER_AIMS, for a model that could be recommended
+    panel: tuple[int, ...] = ()  # the numbers of the features that it was offered, if not all
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,18 @@ class Reliance:
 
 
 @dataclass(frozen=True)
+class PanelRecord:
+    """Each list has an entry for each size."""
+
+    asked: Panel
+    on_all_rows: list[Ints]  # the numbers of its features
+    risks: list[Floats]  # the recommended model's, (repeats, rows)
+
+
+@dataclass(frozen=True)
 class Study:
+    """The answers to one of the outcome's questions."""
+
     dataset: Dataset
     design: Design  # with the number of folds that it came to
     folds: tuple[Fold, ...]  # in each repeat, every row is held out once
@@ -71,3 +84,4 @@ class Study:
     searches: dict[str, Search] = field(default_factory=dict)  # everything that was tuned
     versions: dict[str, str] = field(default_factory=dict)
     command: str = ""  # how to run it again, without folder names
+    panel: PanelRecord | None = None

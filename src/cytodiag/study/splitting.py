@@ -39,15 +39,18 @@ def outer_folds(dataset: Dataset, design: Resampling) -> tuple[tuple[Fold, ...],
 
 def check_classes(dataset: Dataset) -> int:
     """The number of patients in the rarer class, if that is enough to validate anything."""
-    counts = class_patients(dataset.binary, dataset.patients)
-    if min(counts) < LEAST_PATIENTS:
-        label = dataset.schema.positive if counts[1] <= counts[0] else dataset.schema.negative
-        found = counted(min(counts), "patient" if dataset.schema.group else "case")
+    schema, questions = dataset.schema, dataset.outcome.questions
+    counts = [class_patients(own, dataset.patients) for own in questions]
+    sizes = dict(zip(schema.classes, (own for _, own in counts), strict=False))
+    sizes = sizes or {schema.positive: counts[0][1], schema.negative: counts[0][0]}
+    label = min(sizes, key=sizes.__getitem__)
+    if sizes[label] < LEAST_PATIENTS:
+        found = counted(sizes[label], "patient" if schema.group else "case")
         raise InputError(
             f"Too few cases: the class {label!r} has {found}, "
             f"and nested cross-validation needs at least {LEAST_PATIENTS} of each class."
         )
-    return min(counts)
+    return sizes[label]
 
 
 def _given_folds(dataset: Dataset, sites: Partition) -> tuple[tuple[Fold, ...], tuple[str, ...]]:
@@ -56,7 +59,8 @@ def _given_folds(dataset: Dataset, sites: Partition) -> tuple[tuple[Fold, ...], 
         replace(f, train=f.train[~np.isin(patients[f.train], patients[f.test])]) for f in folds
     ]
     for fold in apart:
-        if min(class_patients(dataset.binary.take(fold.train), patients[fold.train])) < 2:
+        truths = (own.take(fold.train) for own in dataset.outcome.questions)
+        if min(min(class_patients(own, patients[fold.train])) for own in truths) < 2:
             raise InputError(
                 f"Holding out {sites.labels[fold.index]!r} of {sites.column!r} leaves fewer than 2 "
                 "patients of a class to train on. Merge folds, or leave out --fold-column."

@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from scipy.special import expit
-
-from cytodiag.arrays import Floats
+from cytodiag.arrays import Floats, Ints
 from cytodiag.data.dataset import Dataset
 from cytodiag.data.outcome import Outcome
 from cytodiag.fitting.folds import Fold, seed_for
-from cytodiag.fitting.plan import make_plan
+from cytodiag.fitting.panel import Panel
+from cytodiag.fitting.plan import Plan, make_plan
 from cytodiag.fitting.search import Search
 from cytodiag.fitting.tuning import Tuned, tune
 from cytodiag.memory import out_of_memory
@@ -32,19 +31,34 @@ class Change:
 
 
 UNCHANGED = Change()
+Panels = tuple[Ints, ...]  # the features for each inner fit, and then for the final one
 
 
 @dataclass(frozen=True)
 class Unit:
     tuned: Tuned
     log_odds: Floats  # of the fold's test rows
+    panel: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
 class FoldResult:
     classifier: Classifier
-    risk: Floats  # of the fold's test rows
+    log_odds: Floats  # of the fold's test rows
+    loss: float  # in the inner folds
     choice: Choice
+
+
+def choose_panels(dataset: Dataset, panel: Panel, fold: Fold, design: Resampling) -> list[Panels]:
+    """For each size. Every inner fit gets its own, or its held-out scores would flatter it."""
+    inner = _plan(dataset, fold, design).inner
+    chosen = [panel.choose(dataset, own.train) for own in (*inner, fold)]
+    return list(zip(*chosen, strict=True))
+
+
+def _plan(dataset: Dataset, fold: Fold, design: Resampling) -> Plan:
+    seed = seed_for(design.seed, fold.repeat, fold.index)
+    return make_plan(dataset, fold.train, design.inner_folds, seed)
 
 
 def run_unit(
@@ -53,13 +67,15 @@ def run_unit(
     fold: Fold,
     design: Resampling,
     change: Change = UNCHANGED,
+    panels: Panels = (),
 ) -> Unit | str:
     """The tuned family, or why it failed."""
     dataset = change.applied(dataset).learning_from(fold.train)
-    seed = seed_for(design.seed, fold.repeat, fold.index)
+    offered = tuple(panels[-1].tolist()) if panels else ()
     try:
-        tuned = tune(search, make_plan(dataset, fold.train, design.inner_folds, seed), dataset)
-        return Unit(tuned, tuned.member.log_odds(dataset.x[fold.test]))
+        plan = _plan(dataset, fold, design)
+        tuned = tune(search, plan.on_panels(*panels) if panels else plan, dataset)
+        return Unit(tuned, tuned.member.log_odds(dataset.x[fold.test]), offered)
     except Exception as error:
         return failure(error)
 
@@ -85,8 +101,9 @@ def finish_fold(
     """One model from its members' units. `names` are those of the columns that it saw."""
     tuned = [unit.tuned for unit in units.values()]
     classifier, scores = assemble(tuned, dataset, design)
-    risk = expit(classifier.combine([unit.log_odds for unit in units.values()]))
-    settings, weights, features = {}, {}, None
+    log_odds = classifier.combine([unit.log_odds for unit in units.values()])
+    panel = next(iter(units.values())).panel
+    settings, weights, features = {}, {}, tuple(names[at] for at in panel) or None
     if len(units) > 1:
         total = sum(classifier.weights)
         weights = {name: w / total for name, w in zip(units, classifier.weights, strict=True)}
@@ -96,8 +113,8 @@ def finish_fold(
         if (selected := pipeline.selected_features()) is not None:
             features = tuple(names[at] for at in selected)
     others = tuple(scores.cut(*aim) for aim in other_aims if aim != design.aim)
-    choice = Choice(settings, weights, features, classifier.cut, others)
-    return FoldResult(classifier, risk, choice)
+    choice = Choice(settings, weights, features, classifier.cut, others, panel)
+    return FoldResult(classifier, log_odds, scores.loss, choice)
 
 
 def _plain(value: object) -> object:

@@ -21,7 +21,11 @@ class Validation:
 
 def run_validation(
     model: Model, dataset: Dataset, versions: dict[str, str], command: str
-) -> Validation:
-    verdicts = model.judge(dataset)
-    calls = verdicts.risk, verdicts.decision, verdicts.uncertain, verdicts.screening.refused
-    return Validation(dataset, model, *calls, versions, command)
+) -> list[Validation]:
+    """One for each of the model's predictors."""
+    return [
+        Validation(
+            own, model, v.risk, v.decision, v.uncertain, v.screening.refused, versions, command
+        )
+        for own, v in zip(dataset.by_question, model.judge_each(dataset), strict=True)
+    ]

@@ -25,6 +25,10 @@ _TYPES = {Kind.DAMAGED: "mixed", Kind.TEXT: "text", Kind.MANY: "text"}
 def describe_data(dataset: Dataset, privately: bool = False) -> CohortSummary:
     """The `data` object that every command's JSON holds. `privately` lets its notes quote cells."""
     schema, positives = dataset.schema, int(dataset.labelled_positive.sum())
+    classes = {schema.positive: positives, schema.negative: len(dataset.y) - positives}
+    if schema.classes:
+        counts = np.bincount(dataset.outcome.strata, minlength=len(schema.classes)).tolist()
+        positives, classes = 0, dict(zip(schema.classes, counts, strict=True))
     return {
         "name": dataset.name,
         "rows": len(dataset.y),
@@ -34,7 +38,7 @@ def describe_data(dataset: Dataset, privately: bool = False) -> CohortSummary:
         "positive": schema.positive,
         "negative": schema.negative,
         "positives": positives,
-        "classes": {schema.positive: positives, schema.negative: len(dataset.y) - positives},
+        "classes": classes,
         "time": _time(dataset),
         "group": schema.group,
         "features": schema.names,

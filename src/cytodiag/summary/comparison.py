@@ -22,6 +22,7 @@ from cytodiag.study.record import HeldOut, Study
 from cytodiag.summary import choices
 from cytodiag.summary.characteristics import missing_counts
 from cytodiag.summary.cohort import describe_data, provenance
+from cytodiag.summary.panel import describe_panel
 from cytodiag.summary.performance import (
     Scored,
     aims,
@@ -46,25 +47,26 @@ from cytodiag.summary.types import (
 def summarise(study: Study) -> ComparisonSummary:
     sample = folded_sample(study)
     aucs = _fold_aucs(study, sample)
-    losses = _losses(study, sample)
+    losses = in_order_of_loss({n: Losses.brier(sample, r.risk) for n, r in study.results.items()})
     models, lowest = _models(study, sample, aucs, losses), next(iter(losses))
     chosen, scored = models[study.recommended], held_out(study.results[study.recommended], sample)
     return {
         "data": describe_data(study.dataset),
         "missing": missing_counts(study.dataset),
-        "design": _design(study, sample),
+        "design": describe_design(study, sample),
         "recommended": study.recommended,
         "best": next(iter(models)),
         "lowest_brier": lowest,
         "models": models,
-        "brier_gaps": {name: _gap(own, losses[lowest]) for name, own in losses.items()},
+        "brier_gaps": {name: gap(own, losses[lowest]) for name, own in losses.items()},
         "other_thresholds": _other_thresholds(study.results[study.recommended], scored, sample),
         "failures": dict(study.failures),
         "notes": list(study.notes),
         "approximations": list(study.approximations),
         "rests_on": _rests_on(study, sample),
         "reference": _reference(study, sample),
-        "permutation": _permutation(point_value(chosen["auc"]), study.permuted_aucs),
+        "permutation": permutation(point_value(chosen["auc"]), study.permuted_aucs),
+        "panel": describe_panel([study], [sample]),
         **risk_quality(scored),
         "predictive_values": other_prevalences(chosen["operating_point"]),
         "sample_size": _sample_size(study.dataset, scored.risk),
@@ -98,27 +100,25 @@ def _fold_aucs(study: Study, sample: FoldedSample) -> dict[str, Floats]:
     return {name: aucs[name] for name in order}
 
 
-def _losses(study: Study, sample: FoldedSample) -> dict[str, Losses]:
-    """Squared errors: the models' from the lowest Brier score up, and then the reference's."""
-    rivals = {n: own for n, own in study.results.items() if own.role is not Role.BASELINE}
-    rivals = rivals or study.results
-    losses = {name: Losses.brier(sample, own.risk) for name, own in rivals.items()}
-    order = sorted(losses, key=lambda n: (rivals[n].role is not Role.MODEL, losses[n].mean, n))
+def in_order_of_loss(losses: dict[str, Losses]) -> dict[str, Losses]:
+    """The models' from the lowest Brier score up, and then the reference's."""
+    rivals = [name for name in losses if Role.of(name) is not Role.BASELINE] or list(losses)
+    order = sorted(rivals, key=lambda n: (Role.of(n) is not Role.MODEL, losses[n].mean, n))
     return {name: losses[name] for name in order}
 
 
-def _gap(own: Losses, lowest: Losses) -> Estimate:
+def gap(own: Losses, lowest: Losses) -> Estimate:
     if own is lowest:
         return estimate(0.0, (0.0, 0.0))
-    gap, low, high = ends(contrasts.loss_difference(own, lowest))
-    return estimate(gap, (low, high))
+    value, low, high = ends(contrasts.loss_difference(own, lowest))
+    return estimate(value, (low, high))
 
 
 def _models(
     study: Study, sample: FoldedSample, aucs: dict[str, Floats], losses: dict[str, Losses]
 ) -> dict[str, Standing]:
     by_site = study.dataset.sites is not None
-    skill, rivalry = _skill(sample, aucs, by_site), _rivalry(losses)
+    skill, against_best = _skill(sample, aucs, by_site), rivalry(losses)
     models: dict[str, Standing] = {}
     for name in aucs:
         result = study.results[name]
@@ -131,8 +131,8 @@ def _models(
             "operating_point": _operating_point(result, study.design, scored),
             "beats_no_skill": skill[name] < 0.05 and (by_site or ends(measures["auc"])[1] > 0.5),
             "p_no_skill": skill[name],
-            "tied_with_best": rivalry.get(name, 1.0) >= 0.05,
-            "p_best": rivalry.get(name, 1.0),
+            "tied_with_best": against_best.get(name, 1.0) >= 0.05,
+            "p_best": against_best.get(name, 1.0),
             "candidates": int(result.candidates),
         }
     # The baseline is tested once, so that the two verdicts cannot disagree.
@@ -147,13 +147,16 @@ def _models(
 def _skill(sample: FoldedSample, aucs: dict[str, Floats], by_site: bool) -> dict[str, float]:
     """P-values against no skill, doubled to match the two-sided intervals."""
     test = contrasts.no_skill_p_by_site if by_site else contrasts.no_skill_p
-    p = {name: min(1.0, 2 * test(sample, scores)) for name, scores in aucs.items()}
-    # auto was fixed in advance, so it stands alone. The others share the risk of a fluke.
+    return shared_risk({name: min(1.0, 2 * test(sample, scores)) for name, scores in aucs.items()})
+
+
+def shared_risk(p: dict[str, float]) -> dict[str, float]:
+    """auto was fixed in advance, so it stands alone. The others share the risk of a fluke."""
     others = [name for name in p if name != "auto" and Role.of(name) is Role.MODEL]
     return p | contrasts.holm({name: p[name] for name in others})
 
 
-def _rivalry(losses: dict[str, Losses]) -> dict[str, float]:
+def rivalry(losses: dict[str, Losses]) -> dict[str, float]:
     """P-values against being as good as the best. The reference is a question of its own."""
     models = {name: own for name, own in losses.items() if Role.of(name) is Role.MODEL}
     p, lowest = contrasts.confidence_set_p(models), next(iter(losses.values()))
@@ -191,7 +194,7 @@ def _threshold(scored: Scored, rates: Rates, cuts: Sequence[Cut]) -> Threshold:
     }
 
 
-def _design(study: Study, sample: FoldedSample) -> DesignSummary:
+def describe_design(study: Study, sample: FoldedSample) -> DesignSummary:
     design, sites = study.design, study.dataset.sites
     return {
         "folds": len(study.folds) // len(sample.fold_of),
@@ -217,11 +220,11 @@ def _reference(study: Study, sample: FoldedSample) -> ReferenceSummary | None:
     return {
         "columns": [column.feature.name for column in study.dataset.reference],
         "auc_difference": contrasts.auc_difference(sample, ours, theirs),
-        "brier_difference": _gap(Losses.brier(sample, ours), Losses.brier(sample, theirs)),
+        "brier_difference": gap(Losses.brier(sample, ours), Losses.brier(sample, theirs)),
     }
 
 
-def _permutation(observed: float, permuted: tuple[float, ...]) -> Permutation | None:
+def permutation(observed: float, permuted: tuple[float, ...]) -> Permutation | None:
     aucs = [float(value) for value in permuted]
     return {"aucs": aucs, "p": contrasts.permutation_p(observed, aucs)} if aucs else None
 

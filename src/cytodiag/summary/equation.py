@@ -28,13 +28,14 @@ class _Contrast(NamedTuple):
     estimable: bool = True
 
 
-def with_limits(model: Model, dataset: Dataset, kept: float) -> Model:
-    """`dataset` has the model's features; selection kept this share of the candidates."""
+def with_limits(model: Model, dataset: Dataset) -> Model:
+    """The model still has all of the features of `dataset`, from which any selection chose."""
     if not (pipeline := _linear(model)):
         return model
     contrasts = [own for own in _contrasts(model, pipeline)[1] if own.estimable]
     x, changes = pipeline.encoded(dataset.x), np.array([own.change for own in contrasts])
-    kept *= x.shape[1] / len(pipeline.encoder.source)
+    sources = pipeline.encoder.source
+    kept = len(np.unique(sources)) / dataset.x.shape[1] * x.shape[1] / len(sources)
     timed = pipeline.family.timed
     found = None
     if contrasts:

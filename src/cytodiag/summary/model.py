@@ -7,7 +7,15 @@ from typing import Final
 import numpy as np
 
 from cytodiag.model.model import Model
-from cytodiag.model.record import Calls, Cohort, Interval, NestedEstimate, TrainingRecord, Update
+from cytodiag.model.record import (
+    Calls,
+    ClassesEstimate,
+    Cohort,
+    Interval,
+    NestedEstimate,
+    TrainingRecord,
+    Update,
+)
 from cytodiag.stats.intervals import Estimate, complement
 from cytodiag.stats.metrics import Rates
 from cytodiag.study.lineup import Role
@@ -22,14 +30,16 @@ from cytodiag.summary.types import (
     ModelSummary,
     RestsOn,
     Standing,
+    StudySummary,
     TimeSummary,
+    TrainingSummary,
     UpdateSummary,
 )
 
 _STORED: Final = ("accuracy", "sensitivity", "specificity", "precision", "npv", "f1")
 
 
-def training_record(summary: ComparisonSummary) -> TrainingRecord:
+def training_record(summary: StudySummary) -> TrainingRecord:
     data = summary["data"]
     counts = data["rows"], data["rows_read"], data["patients"]
     told = tuple(data["assumptions"]), tuple(data["warnings"])
@@ -39,6 +49,7 @@ def training_record(summary: ComparisonSummary) -> TrainingRecord:
         notes=(*summary["notes"], *summary["approximations"]),
         **summary["design"],
         **summary["provenance"],
+        panel=summary["panel"]["chosen"] if summary["panel"] else None,
     )
 
 
@@ -70,9 +81,9 @@ def stored_calls(rates: Rates) -> Calls:
 
 
 def describe_model(model: Model) -> ModelSummary:
-    schema, classifier, record = model.schema, model.classifier, model.record
+    schema, classifier = model.schema, model.classifier
     estimate, total = model.predictor.estimate, sum(classifier.weights)
-    assert record and estimate  # only an estimator's model was never measured
+    assert estimate  # only an estimator's model was never measured
     members: list[MemberSummary] = [
         {
             "family": member.pipeline.family.name,
@@ -82,19 +93,30 @@ def describe_model(model: Model) -> ModelSummary:
         for member, weight in zip(classifier.members, classifier.weights, strict=True)
     ]
     return {
-        "model": model.name,
+        **describe_training(model, estimate),
         "positive": schema.positive,
         "negative": schema.negative,
         "prevalence": model.predictor.prevalence,
         "threshold": classifier.cut.risk,
         **aims(classifier.cut),
-        "uncertain_bounds": list(classifier.uncertain),
-        "holds_patient_rows": model.holds_rows,
         "members": members,
         "rule": rule_text(model, {}),
         "equation": equation_of(model),
         "card": card_of(model),
-        "features": [_feature(model, at) for at in range(len(schema.features))],
+        "performance": expected(model, model.predictor.latest_estimate or estimate),
+        "updates": [describe_update(update) for update in model.predictor.updates],
+    }
+
+
+def describe_training(model: Model, estimate: NestedEstimate | ClassesEstimate) -> TrainingSummary:
+    record = model.record
+    assert record
+    return {
+        "model": model.name,
+        "uncertain_bounds": list(model.predictors[0].classifier.uncertain),
+        "holds_patient_rows": model.holds_rows,
+        "features": [_feature(model, at) for at in range(len(model.schema.features))],
+        "panel": record.panel,
         "rests_on": _rests_on(estimate),
         "data": _cohort(model, record.cohort),
         "design": {
@@ -105,8 +127,6 @@ def describe_model(model: Model) -> ModelSummary:
             "seed": record.seed,
             "pooled_auc": record.pooled_auc,
         },
-        "performance": expected(model, model.predictor.latest_estimate or estimate),
-        "updates": [describe_update(update) for update in model.predictor.updates],
         "notes": list(record.notes),
         "provenance": {
             "command": record.command,
@@ -139,8 +159,8 @@ def expected(model: Model, estimate: NestedEstimate) -> Standing:
     least, median, most = estimate.thresholds
     leads = Role.of(model.name) is Role.MODEL
     return {
-        "auc": _estimate(estimate.auc),
-        "brier": _estimate(estimate.brier),
+        "auc": as_estimate(estimate.auc),
+        "brier": as_estimate(estimate.brier),
         **_rates(estimate.at_half),
         "operating_point": {
             "threshold": median,
@@ -148,8 +168,8 @@ def expected(model: Model, estimate: NestedEstimate) -> Standing:
             **aims(replace(model.classifier.cut, supported=estimate.supported)),
             "uncertain_bounds": list(model.classifier.uncertain),
             **_rates(estimate.at_threshold),
-            "uncertain_share": _estimate(estimate.uncertain_share),
-            "error_rate_among_rest": _estimate(estimate.other_error_rate),
+            "uncertain_share": as_estimate(estimate.uncertain_share),
+            "error_rate_among_rest": as_estimate(estimate.other_error_rate),
             "uncertain": estimate.uncertain,
             "errors_among_rest": estimate.other_errors,
         },
@@ -163,25 +183,25 @@ def expected(model: Model, estimate: NestedEstimate) -> Standing:
 
 def _rates(calls: Calls) -> Rates:
     return {
-        "accuracy": _estimate(calls.accuracy),
-        "sensitivity": _estimate(calls.sensitivity),
-        "specificity": _estimate(calls.specificity),
-        "false_positive_rate": complement(_estimate(calls.specificity)),
-        "precision": _estimate(calls.precision),
-        "npv": _estimate(calls.npv),
-        "f1": _estimate(calls.f1),
+        "accuracy": as_estimate(calls.accuracy),
+        "sensitivity": as_estimate(calls.sensitivity),
+        "specificity": as_estimate(calls.specificity),
+        "false_positive_rate": complement(as_estimate(calls.specificity)),
+        "precision": as_estimate(calls.precision),
+        "npv": as_estimate(calls.npv),
+        "f1": as_estimate(calls.f1),
         "confusion": {"tp": calls.tp, "fp": calls.fp, "fn": calls.fn, "tn": calls.tn},
     }
 
 
-def _estimate(interval: Interval) -> Estimate:
+def as_estimate(interval: Interval) -> Estimate:
     return {"value": interval.value, "low": interval.low, "high": interval.high}
 
 
-def _rests_on(estimate: NestedEstimate) -> RestsOn | None:
+def _rests_on(estimate: NestedEstimate | ClassesEstimate) -> RestsOn | None:
     if not (estimate.main_column and estimate.auc_without):
         return None
-    return {"column": estimate.main_column, "auc_without": _estimate(estimate.auc_without)}
+    return {"column": estimate.main_column, "auc_without": as_estimate(estimate.auc_without)}
 
 
 def _cohort(model: Model, cohort: Cohort) -> CohortSummary:

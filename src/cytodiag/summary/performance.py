@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cytodiag.arrays import Bools, Floats
+from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.dataset import Partition
 from cytodiag.model.threshold import Cut
 from cytodiag.stats import metrics, usefulness
@@ -14,6 +14,7 @@ from cytodiag.stats.metrics import Measures, Rates, Referral
 from cytodiag.stats.samples import Sample
 from cytodiag.summary.types import (
     Aims,
+    Division,
     NetBenefit,
     Part,
     Parts,
@@ -96,15 +97,21 @@ def by_part(scored: Scored, partition: Partition | None) -> Parts | None:
     """Performance in the largest sites or subgroups. `scored` includes any refused rows."""
     if partition is None:
         return None
+    shown, hidden = shown_parts(scored.sample.patients, partition)
+    return {**hidden, "parts": {label: _part(scored.subset(rows)) for label, rows in shown.items()}}
+
+
+def shown_parts(patients: Ints, partition: Partition) -> tuple[dict[str, Bools], Division]:
+    """The rows of each part that is large enough, and a count of the others."""
     codes, count = partition.codes, len(partition.labels)
-    pairs = np.unique(scored.sample.patients.astype(np.int64) * count + codes)
-    patients = np.bincount(pairs % count, minlength=count)
-    largest = np.argsort(-patients, kind="stable")[:MOST_PARTS]
-    shown = sorted(code for code in largest if patients[code] >= FEWEST)
-    return {
+    sizes = np.bincount(
+        np.unique(patients.astype(np.int64) * count + codes) % count, minlength=count
+    )
+    largest = np.argsort(-sizes, kind="stable")[:MOST_PARTS]
+    shown = sorted(code for code in largest if sizes[code] >= FEWEST)
+    return {partition.labels[code]: codes == code for code in shown}, {
         "column": partition.column,
-        "parts": {partition.labels[code]: _part(scored.subset(codes == code)) for code in shown},
-        "hidden_parts": int(np.count_nonzero(patients)) - len(shown),
+        "hidden_parts": int(np.count_nonzero(sizes)) - len(shown),
         "hidden_rows": int(np.isin(codes, shown, invert=True).sum()),
     }
 

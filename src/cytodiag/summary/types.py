@@ -23,7 +23,7 @@ class CohortSummary(TypedDict):
     rows_read: int
     patients: int
     target: str
-    positive: str
+    positive: str  # both are empty where every class is told from the rest
     negative: str
     positives: int  # the rows with the positive label, whatever their time
     classes: dict[str, int]
@@ -116,11 +116,14 @@ class Part(Measures, RiskQuality):
     operating_point: Referral
 
 
-class Parts(TypedDict):
+class Division(TypedDict):
     column: str
-    parts: dict[str, Part]
     hidden_parts: int
     hidden_rows: int
+
+
+class Parts(Division):
+    parts: dict[str, Part]
 
 
 class Pooled(TypedDict):
@@ -146,14 +149,17 @@ class PredictiveValues(TypedDict):
     npv: Estimate
 
 
-class Assessment(RiskQuality):
-    """What a comparison and a validation share."""
-
+class Analysis(TypedDict):
     data: CohortSummary
     missing: dict[str, int]
+    provenance: Provenance
+
+
+class Assessment(Analysis, RiskQuality):
+    """What a comparison and a validation of a yes or no share."""
+
     predictive_values: list[PredictiveValues]
     subgroups: Parts | None
-    provenance: Provenance
 
 
 class RestsOn(TypedDict):
@@ -193,26 +199,49 @@ class GridSummary(TypedDict):
     values: dict[str, list[str]]  # of each setting that the grid names, and of the scaling
 
 
-class ComparisonSummary(Assessment):
+class PanelSize(TypedDict):
+    size: int
+    columns: list[str]  # as chosen on all rows
+    auc: Estimate
+    brier: Estimate
+    folds: int  # whose inner folds preferred this size
+
+
+class PanelSummary(TypedDict):
+    selection: str
+    columns: list[str]  # as chosen on all rows, at the size that most folds preferred
+    always: list[str]  # the reference's, which come on top
+    folds: int
+    chosen: dict[str, int]  # how many folds chose each column
+    sizes: list[PanelSize]
+
+
+class StudySummary(Analysis):
+    """What a comparison has for any kind of outcome."""
+
     grids: dict[str, GridSummary]
-    trained: NotRequired["ModelSummary"]  # in the report of `train`
     design: DesignSummary
     recommended: str
     lowest_brier: str
     brier_gaps: dict[str, Estimate]  # each model's score less the lowest, paired
-    other_thresholds: list[Threshold]
     best: str
-    models: dict[str, Standing]
     failures: dict[str, str]
     notes: list[str]
     approximations: list[str]
     rests_on: RestsOn | None
     reference: ReferenceSummary | None
     permutation: Permutation | None
+    panel: PanelSummary | None
+    importance: dict[str, Estimate]
+
+
+class ComparisonSummary(StudySummary, Assessment):
+    trained: NotRequired["ModelSummary"]  # in the report of `train`
+    other_thresholds: list[Threshold]
+    models: dict[str, Standing]
     sample_size: DevelopmentSize
     sites: Parts | None
     heterogeneity: Heterogeneity | None
-    importance: dict[str, Estimate]
     stability: dict[str, Stability]
 
 
@@ -333,26 +362,100 @@ class Equation(TypedDict):
     note: str
 
 
-class ModelSummary(Aims):
+class TrainingSummary(TypedDict):
+    """What a model has for any kind of outcome."""
+
     model: str
+    uncertain_bounds: list[float]
+    holds_patient_rows: bool
+    features: list[FeatureSummary]
+    panel: dict[str, int] | None  # how many outer folds chose each column
+    rests_on: RestsOn | None
+    data: CohortSummary
+    design: DesignSummary
+    notes: list[str]
+    provenance: Provenance
+
+
+@final
+class ModelSummary(TrainingSummary, Aims):
     positive: str
     negative: str
     prevalence: float
     threshold: float
-    uncertain_bounds: list[float]
-    holds_patient_rows: bool
     members: list[MemberSummary]
     rule: str | None
     card: Card | None
     equation: Equation | None
-    features: list[FeatureSummary]
-    rests_on: RestsOn | None
-    data: CohortSummary
-    design: DesignSummary
     performance: Standing
     updates: list[UpdateSummary]
-    notes: list[str]
-    provenance: Provenance
+
+
+class ClassScores(TypedDict):
+    """One class against the rest, where each row is called its likeliest class."""
+
+    rows: int
+    auc: Estimate
+    sensitivity: Estimate
+    precision: Estimate
+    calibration: NotRequired[dict[str, Estimate]]  # a model does not store it
+
+
+class ClassesScores(TypedDict):
+    auc: Estimate  # the mean over the classes
+    brier: Estimate  # their sum
+    accuracy: Estimate
+
+
+class ClassesExpected(ClassesScores):
+    beats_no_skill: bool
+    classes: dict[str, ClassScores]
+    confusion: dict[str, dict[str, float]]  # true class -> class called -> rows
+
+
+class ClassesPart(ClassesScores):
+    rows: int
+    uncertain_share: Estimate
+    error_rate_among_rest: Estimate
+
+
+class ClassesParts(Division):
+    parts: dict[str, ClassesPart]
+
+
+class ClassesPerformance(ClassesExpected, ClassesPart):
+    calibration: dict[str, Estimate]  # the slope of all classes' risks together
+
+
+class ClassesStanding(ClassesPerformance):
+    p_no_skill: float
+    tied_with_best: bool
+    p_best: float
+    candidates: int
+
+
+class ClassesComparisonSummary(StudySummary):
+    models: dict[str, ClassesStanding]
+    subgroups: ClassesParts | None
+    sites: ClassesParts | None
+
+
+Leaderboard = ComparisonSummary | ClassesComparisonSummary
+
+
+class ClassesValidationSummary(Analysis):
+    model: str
+    refused: dict[str, int]
+    performance: ClassesPerformance
+    expected: ClassesExpected
+    subgroups: ClassesParts | None
+    shift: dict[str, Shift]
+
+
+@final
+class ClassesModelSummary(TrainingSummary):
+    classes: list[str]
+    performance: ClassesExpected
 
 
 class Described(TypedDict):
@@ -416,6 +519,11 @@ class Plots(TypedDict):
     calibration_curve: NotRequired[SmoothCurve | None]
     risk_distribution: RiskDistribution
     risk_groups: RiskGroups | None
+
+
+class ClassPlots(TypedDict):
+    curves: Curves
+    bins: list[CalibrationBin]
 
 
 class Details(TypedDict):

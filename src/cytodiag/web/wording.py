@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from cytodiag.api.predicting import TrainedModel
+from cytodiag.errors import InputError
 from cytodiag.model.model import Model
 from cytodiag.model.predictions import prevalence_shift
 from cytodiag.report import findings, support, transfer
@@ -20,6 +21,8 @@ from cytodiag.summary.types import (
 
 def at_prevalence(model: TrainedModel, prevalence: float | None) -> ModelSummary:
     """The risks move and the decisions stay, so every cut must move with the risks."""
+    if "classes" in model.summary:
+        raise InputError("The page does not score with a model of several classes.")
     if prevalence is None:
         return model.summary
     cuts = [model.summary["threshold"], *model.summary["uncertain_bounds"]]
