@@ -46,7 +46,7 @@ def extras(task, words):
     needs = {
         "web": task == "serve",
         "dask": "--scheduler" in flags,
-        "images": task == "measure" or scores_images,
+        "images": task in ("measure", "serve") or scores_images,
         "embed": "--embed" in flags,
     }
     return [extra for extra, needed in needs.items() if needed]

@@ -230,10 +230,20 @@ class ImageOptions(Options):
 
     labels: Any = free("CSV", "Diagnoses and more, joined by the column 'image'.", local=True)
     pixel_size: float | None = size(
-        "MICRONS", "The width of a pixel.", 0.001, 100, usual="as the files say"
+        "MICRONS",
+        "The width of a pixel.",
+        0.001,
+        100,
+        usual="as the files say",
+        label="Pixel size in microns",
     )
     diameter: float | None = size(
-        "PIXELS", "The width of a typical nucleus.", 4, 1000, usual="5.5 microns, or 22"
+        "PIXELS",
+        "The width of a typical nucleus.",
+        4,
+        1000,
+        usual="5.5 microns, or 22",
+        label="Nucleus width in pixels",
     )
     preparation: str | None = text(
         "tissue|smear", "What the images show.", "tissue|smear", "tissue or smear", usual="tissue"

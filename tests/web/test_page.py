@@ -1,4 +1,6 @@
+import io
 import re
+from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
@@ -11,6 +13,7 @@ from cytodiag.options import COMMANDS
 from cytodiag.web.page_routes import setup
 
 SLOW = 120_000  # milliseconds; a first study compiles its kernels
+PAP = Path(__file__).parents[2] / "examples" / "pap"
 AGE = "<b>age</b>"
 expect.set_options(timeout=SLOW)
 
@@ -314,6 +317,33 @@ def test_every_declared_option_has_a_control_and_a_wrong_one_is_named(tab, study
     press(tab, "Compare models")
     says(tab, "#compare-job", "Sensitivity must be a percentage between 0 and 100.")
     expect(field(tab, "Sensitivity, %")).to_have_attribute("aria-invalid", "true")
+
+
+def test_from_images_to_a_table_with_their_outlines(tab, upload):
+    press(tab, "Study", "link")
+    unfold(tab, "microscope images")
+    with ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name in "004.jpg", "008.jpg":
+            archive.write(PAP / "images" / name, f"slides/{name}")
+        archive.writestr("slides/blank.png", "no image")
+    upload("JPEG, PNG or TIFF", packed.getvalue(), "slides.zip")
+    upload("Sheet of diagnoses", (PAP / "labels.csv").read_bytes(), "labels.csv")
+    press(tab, "Measure the nuclei")
+    says(tab, "#measure-study-job", "tissue or a smear?")
+    field(tab, "Preparation").select_option("smear")
+    press(tab, "Measure the nuclei")
+    says(tab, ".measured", "slides.zip: 2 images measured")
+    says(tab, ".measured", "blank.png: unreadable")
+    tab.reload()
+    expect(tab.frame_locator("iframe").get_by_alt_text("004.jpg")).to_be_visible()
+    table = pd.read_csv(downloaded(tab, "Download the table"))
+    expected = cytodiag.measure(PAP / "images" / "004.jpg", preparation="smear")
+    assert table["nucleus_area_mean"][0] == expected["nucleus_area_mean"][0]
+    assert "diagnosis" in table
+    press(tab, "Use these measurements")
+    says(tab, ".overview", "slides-measurements.csv")
+    field(tab, "Preparation").select_option("tissue")
+    says(tab, ".measured", "This measurement is out of date")
 
 
 # Scoring

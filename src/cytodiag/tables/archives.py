@@ -6,9 +6,11 @@ import io
 import lzma
 import re
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import IO, Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from cytodiag.errors import InputError
 from cytodiag.options import FileOptions
@@ -26,7 +28,7 @@ _MOST_LAYERS = 3
 
 def unpack(name: str, raw: bytes, options: FileOptions) -> tuple[bytes, FileOptions]:
     """The file inside, or the file itself; and the options that remain for it."""
-    try:
+    with unpacking(name):
         for _ in range(_MOST_LAYERS + 1):
             if kinds := [kind for start, kind in _STREAMS.items() if re.match(start, raw)]:
                 with kinds[0].open(io.BytesIO(raw)) as stream:
@@ -40,18 +42,28 @@ def unpack(name: str, raw: bytes, options: FileOptions) -> tuple[bytes, FileOpti
                     raw = _read(name, stream)
             else:
                 return raw, options
+    raise InputError(f"{name} is packed too many times over. Unpack it first.")
+
+
+@contextmanager
+def unpacking(name: str) -> Iterator[None]:
+    try:
+        yield
     except InputError:
         raise
     except _DAMAGE as error:
         raise InputError(
             f"Cannot unpack {name}: it is damaged or cut short, or has a password."
         ) from error
-    raise InputError(f"{name} is packed too many times over. Unpack it first.")
+
+
+def archived_files(archive: ZipFile) -> list[ZipInfo]:
+    return [entry for entry in archive.filelist if not _CLUTTER.search(entry.filename)]
 
 
 def _members(name: str, raw: bytes) -> list[str]:
     """The files of an archive. A workbook or another document is a zip too, and has none."""
-    members = [m for m in ZipFile(io.BytesIO(raw)).namelist() if not _CLUTTER.search(m)]
+    members = [entry.filename for entry in archived_files(ZipFile(io.BytesIO(raw)))]
     if not members:
         raise InputError(f"{name} is empty.")
     if all(member.endswith(".npy") for member in members):

@@ -7,7 +7,7 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 import cytodiag
-from cytodiag.web import job_routes, page_routes, score_routes, study_routes
+from cytodiag.web import image_routes, job_routes, page_routes, score_routes, study_routes
 from cytodiag.web.guard import Guard
 from cytodiag.web.problems import Problem, answer_errors
 from cytodiag.web.storage import ModelFile, Storage
@@ -26,7 +26,7 @@ def create_app(model: ModelFile | None, host: str, token: str | None) -> FastAPI
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
     app.state.storage = Storage(model)
-    for routes in score_routes, study_routes, job_routes, page_routes:
+    for routes in score_routes, study_routes, image_routes, job_routes, page_routes:
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=page_routes.STATIC))
     app.add_middleware(Guard, host=host, token=token)

@@ -13,7 +13,7 @@ from cytodiag.web.problems import problem
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 MOST_UPLOAD_BYTES, MOST_JSON_BYTES = 200_000_000, 20_000_000
-UPLOAD_PATHS = ("/api/tables", "/api/models", "/api/predict/table")
+UPLOAD_PATHS = ("/api/tables", "/api/models", "/api/images", "/api/predict/table")
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"

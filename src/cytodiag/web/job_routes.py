@@ -30,18 +30,21 @@ class JobStatus(BaseModel):
     total: int = Field(description="Units of work; 0 until it is known.")
     error: str | None
     model: str | None = Field(description="The id of the model that it trained or updated.")
+    table: dict[str, str] | None = Field(description="The table that it measured, as an upload.")
     files: list[str] = Field(description="The files that it made.")
 
 
 class Made(NamedTuple):
     files: dict[str, bytes]
     model: str | None = None
+    table: dict[str, str] | None = None
 
 
 def start_job(storage: Storage, kind: str, work: Work) -> JobStatus:
     def keep(output: Output) -> Made:
         model = ModelFile.of(load(output.model), output.model_name) if output.model else None
-        return Made(output.files, storage.models.put(model) if model else None)
+        table = output.table.described(storage.uploads.put(output.table)) if output.table else None
+        return Made(output.files, storage.models.put(model) if model else None, table)
 
     return job_status(storage, storage.jobs.put(storage.runner.start(kind, work, keep)))
 

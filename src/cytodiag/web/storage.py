@@ -18,6 +18,7 @@ from cytodiag.data.sources import open_table
 from cytodiag.options import DataOptions
 from cytodiag.tables.table import Table
 from cytodiag.web.bodies import Settings
+from cytodiag.web.image_sets import ImageSet
 from cytodiag.web.jobs import Job, Jobs
 from cytodiag.web.uploads import Upload, plain_name
 
@@ -83,6 +84,7 @@ class Storage:
     first_model: ModelFile | None  # its id is its digest, so that it holds across a restart
     uploads: LruStore[Upload] = field(default_factory=lambda: LruStore("table", 8))
     models: LruStore[ModelFile] = field(default_factory=lambda: LruStore("model", 8))
+    images: LruStore[ImageSet] = field(default_factory=lambda: LruStore("set of images", 4))
     jobs: LruStore[Job] = field(default_factory=lambda: LruStore("study", 16))
     runner: Jobs = field(default_factory=Jobs)
 
@@ -105,7 +107,8 @@ class Storage:
     def holds(self, key: str) -> bool:
         """Asking counts as a use, so what an open page shows is the last to go."""
         lasting = key in NAMES or bool(self.first_model and key == self.first_model.digest)
-        return lasting or any(store.find(key) for store in (self.uploads, self.models, self.jobs))
+        stores = self.uploads, self.images, self.models, self.jobs
+        return lasting or any(store.find(key) for store in stores)
 
 
 async def _storage(request: Request) -> Storage:

@@ -29,7 +29,7 @@ router = APIRouter(prefix="/api", tags=["Study"])
 def upload_table(storage: CurrentStorage, file: UploadFile) -> dict[str, str]:
     """Hold a file and give its id. The built-in tables have the ids wdbc, wbc and wpbc."""
     upload = Upload.of(file)
-    return {"id": storage.uploads.put(upload), "name": upload.name, "digest": upload.digest}
+    return upload.described(storage.uploads.put(upload))
 
 
 @router.post("/tables/{table}/columns")

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import tempfile
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,9 +25,8 @@ class Upload:
     def of(cls, file: UploadFile) -> "Upload":
         return cls(plain_name(file.filename or ""), file.file.read())
 
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()
+    def described(self, key: str) -> dict[str, str]:
+        return {"id": key, "name": self.name, "digest": hashlib.sha256(self.content).hexdigest()}
 
     def write(self, folder: Path) -> Path:
         """Messages and reports name a table after its file, so the copy has the client's name."""
@@ -40,8 +40,8 @@ class Upload:
 
 def plain_name(name: str) -> str:
     """The name without folders or characters that a file system might refuse."""
-    last = re.split(r"[/\\]", name)[-1]
-    plain = re.sub(r"[^\w .,()+&-]", "_", last).encode()[-200:].decode(errors="ignore")
+    last = unicodedata.normalize("NFC", re.split(r"[/\\]", name)[-1])
+    plain = re.sub(r"[^\w .,()+&#%@=;~'!\[\]-]", "_", last).encode()[-200:].decode(errors="ignore")
     return plain.strip(" .") or "upload"
 
 

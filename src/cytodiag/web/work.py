@@ -1,19 +1,29 @@
 """What a job's process does."""
 
+import json
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import cytodiag
+from cytodiag.errors import InputError
+from cytodiag.phrases import listing
+from cytodiag.report.spreadsheet import csv_bytes
 from cytodiag.study.runner import Progress
 from cytodiag.tables.table import Table
+from cytodiag.web.image_sets import ImageSet
 from cytodiag.web.uploads import Upload
+
+SHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+MOST_FLAGGED = 10  # that are listed
 
 
 class Output(NamedTuple):
     files: dict[str, bytes]  # as --out writes them
     model: bytes | None = None
     model_name: str | None = None
+    table: Upload | None = None
 
 
 def compare(table: Table, options: dict[str, Any], progress: Progress) -> Output:
@@ -42,3 +52,43 @@ def validate(
         new = path.with_stem(f"{path.stem}-updated") if update else None
         files = cytodiag.validate(path, table, update=new, **options).files()
         return Output(files, new.read_bytes(), new.name) if new else Output(files)
+
+
+def measure(
+    images: ImageSet,
+    labels: Upload | None,
+    masks: ImageSet | None,
+    options: dict[str, Any],
+    progress: Progress,
+) -> Output:
+    # Short paths keep the server's folders out of the messages.
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        folder, outlines, sheets = images.write(Path("Images")), Path("Outlines"), Path("Sheet")
+        sheets.mkdir()
+        table = cytodiag.measure(
+            folder,
+            labels=labels.write(sheets) if labels else _sheet_among(folder),
+            masks=masks.write(Path("Your own outlines")) if masks else None,
+            outlines=outlines,
+            progress=progress,
+            **options,
+        )
+        files = _files_in(outlines)
+    flagged = table[table["image_flags"] != ""]
+    lines = (flagged["image"] + ": " + flagged["image_flags"]).tolist()
+    if len(lines) > MOST_FLAGGED:
+        lines[MOST_FLAGGED:] = [f"and {len(lines) - MOST_FLAGGED:,} more"]
+    counts = {"images": int(table["nuclei"].count()), "nuclei": int(table["nuclei"].sum())}
+    told = json.dumps(counts | {"flagged": lines, "assumptions": table.attrs["assumptions"]})
+    files |= {"measurements.csv": csv_bytes(table), "results.json": told.encode()}
+    return Output(
+        files, table=Upload(f"{Path(images.name).stem}-measurements.csv", csv_bytes(table))
+    )
+
+
+def _sheet_among(folder: Path) -> Path | None:
+    sheets = sorted(path for path in folder.iterdir() if path.suffix.lower() in SHEETS)
+    if len(sheets) > 1:
+        names = listing(path.name for path in sheets)
+        raise InputError(f"The images came with several sheets: {names}. Upload one on its own.")
+    return sheets[0] if sheets else None

@@ -12,13 +12,13 @@ const DOING = { compare: "Comparing models", train: "Training", validate: "Valid
 export const server = { lost: [], others: [], first_model: null, silence: null };
 export const isLost = (thing) => server.lost.includes(thing?.id);
 
-const owners = () => [...state.studies, state.cases, state.cohort];
-const tasks = () => owners().flatMap((o) => [o.comparing, o.training, o.validating]).filter(Boolean);
+const owners = () => [...state.studies, state.cases, state.cohort, ...Object.values(state.images)];
+const tasks = () => owners().flatMap((o) => [o.comparing, o.training, o.validating, o.measuring]).filter(Boolean);
 let looks = 0;
 
 export async function look() {
   const runs = tasks().flatMap(({ running, done }) => [running, done]);
-  const ids = [state.model, ...owners().map((o) => o.table), ...runs].flatMap((one) => [one?.id, one?.model]).filter(Boolean);
+  const ids = [state.model, ...owners().flatMap((o) => [o.table, o.images, o.labels, o.masks]), ...runs].flatMap((one) => [one?.id, one?.model, one?.table?.id]).filter(Boolean);
   const turn = ++looks;
   let news;
   try {
@@ -62,7 +62,7 @@ export function start(kind, task, prepare) {
   });
 }
 
-/** The button that starts a task, and what became of it. The button's id is the kind of job. */
+/** The button that starts a task, and what became of it. `kind` is its id, and begins with the command. */
 export function launcher(kind, label, task, prepare, ...beside) {
   const { pending, refusal } = acted(kind), { running, ended } = task;
   const launch = button(label, () => start(kind, task, prepare), { id: kind, className: "primary", disabled: !!(pending || running) });
@@ -90,14 +90,14 @@ function progress(job, cancelling) {
 function progressText({ kind, state, done, total }) {
   if (state === "waiting") return "Waiting for an earlier job.";
   if (!done) return "Starting. The first study after installing also compiles code, for about 10 s.";
-  const unit = kind === "measure" ? "image" : "fit";
+  const unit = kind.startsWith("measure") ? "image" : "fit";
   return done < total ? `${done.toLocaleString("en")} of ${counted(total, unit)} done.` : "Putting the results together.";
 }
 
 /** Every job that the view does not show already, since each holds up the later ones. */
 export function elsewhere(shown) {
   const own = tasks().filter((task) => task.running && !shown.includes(task)).map((task) => task.running);
-  const line = (title, job, path) => el("div", { className: "job" }, el("b", {}, DOING[job.kind], title), progress(job, path));
+  const line = (title, job, path) => el("div", { className: "job" }, el("b", {}, DOING[job.kind.split("-")[0]], title), progress(job, path));
   return el(
     "div",
     { id: "elsewhere" },

@@ -6,10 +6,11 @@ import { change, drawWith, isNewTab, redraw, state } from "./state.js";
 import { studyView } from "./study.js";
 import { validateView } from "./validate.js";
 
+const measuring = (place) => state.open[`${place}-images`] && state.images[place].measuring;
 const VIEWS = {
-  study: { title: "Study", draw: studyView, tasks: () => [state.studies[0]?.comparing, state.studies[0]?.training] },
-  score: { title: "Score", draw: scoreView, tasks: () => [] },
-  validate: { title: "Validate", draw: validateView, tasks: () => [state.cohort.validating] },
+  study: { title: "Study", draw: studyView, tasks: () => [state.studies[0]?.comparing, state.studies[0]?.training, measuring("study")] },
+  score: { title: "Score", draw: scoreView, tasks: () => [measuring("cases")] },
+  validate: { title: "Validate", draw: validateView, tasks: () => [state.cohort.validating, measuring("cohort")] },
   api: { title: "API", draw: referenceView, tasks: () => [] },
 };
 const visited = new Set(); // these stay drawn, so that a report is not fetched again

@@ -70,11 +70,12 @@ export function differences(was, now) {
 
 // Messages are written for the command line. These are the page's words for them.
 const PHRASES = [
-  [/ \((see )?--[a-z-]+( none)?\)/g, ""],
+  [/ \((see )?--[a-z-]+( none|, --[a-z-]+)*\)/g, ""],
   [/with --fold-column .*/g, "with --fold-column"],
   [/([Tt]he) fold column/g, "$1 site column"],
   [/give --time A,B/g, "add both under --time"],
   [/(give )?--horizon none/g, (_, give) => `${give ? "choose " : ""}“No horizon” under “Follow-up and patient IDs”`],
+  [/--masks/g, "“Your own outlines”"],
   [/left out by --ignore/g, "left out by you"],
   [/--(ignore|keep)\b/g, "its tick box under Columns"],
   [/--(categorical|numeric)\b/g, "“Read as” under Columns"],
@@ -162,7 +163,7 @@ export function control(name, scope) {
   if (metavar === "COLUMN") return labelled(select([["", "none"], ...names], typed ?? "", choose, common));
   if (/^[^A-Z]+\|[^A-Z]+$/.test(metavar)) {
     const words = { ".": "point", ",": "comma" }, choices = metavar.split("|").map((one) => [one, words[one] ?? one]);
-    return labelled(select(about[name].default ? choices : [["", "automatic"], ...choices], typed ?? about[name].default ?? "", choose, common));
+    return labelled(select(about[name].default ? choices : [["", scope.automatic?.[name] ?? (usual ? `${usual}, by default` : "automatic")], ...choices], typed ?? about[name].default ?? "", choose, common));
   }
   const standard = about[name].default, guessed = setup.of_files.includes(name) ? "automatic" : "";
   const placeholder = scope.automatic?.[name] ?? (usual || (standard === null ? guessed : shown(name, standard).replaceAll("%", "")));

@@ -2,7 +2,7 @@
 
 import { Refusal } from "./client.js";
 
-const KEY = "cytodiag-1";
+const KEY = "cytodiag-2";
 const TYPING = 400; // milliseconds without a key before the server is asked
 const stored = (storage) => JSON.parse(storage.getItem(KEY));
 
@@ -13,6 +13,7 @@ export const state = stored(sessionStorage) ?? {
   scoring: { options: {} }, // those that one case and a table share
   cases: { table: null, options: {} },
   cohort: { table: null, options: {}, validating: {} },
+  images: Object.fromEntries(["study", "cases", "cohort"].map((place) => [place, { options: {}, measuring: {} }])),
   open: {}, // panels
 };
 export const isNewTab = !stored(sessionStorage);

@@ -2,6 +2,7 @@
 
 import { call, setup, stem } from "./client.js";
 import { button, el, note, reveal, row, select, step, tick, toggled } from "./dom.js";
+import { imagesPanel } from "./images.js";
 import { frame, isLost, keepsakes, launcher, outdated } from "./jobs.js";
 import { madeModel } from "./model.js";
 import { bodyOf, checkedBody, control, described, fields, labelOf, panel, set } from "./options.js";
@@ -58,6 +59,7 @@ function chooseStep(study) {
     dropNews("study"),
     state.studies.length > 1 && row("Go back to", state.studies.slice(1).map(back)),
     lostTable(study?.table),
+    imagesPanel("study", "Or start from microscope images", choose),
   );
 }
 

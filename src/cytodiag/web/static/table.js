@@ -123,7 +123,7 @@ function roles({ id, owner, columns, refusal }, { data }) {
   const others = columns.map(({ name }) => name).filter((name) => name !== target);
   const automatic = !options.group && data?.group ? `automatic: ${data.group}` : "automatic";
   return fields(
-    field("target", "Outcome", "The column to predict.", [["", target ? "automatic" : "Choose…"], ...outcomes], target, chooseTarget),
+    field("target", "Outcome", "The column to predict.", [["", refusal?.field === "target" ? "Choose…" : "automatic"], ...outcomes], target, chooseTarget),
     el("fieldset", {}, el("legend", {}, "Positive class"), el("div", { className: "ticks" }, values.map(box)), el("small", {}, "The values that mean disease.")),
     field("group", "Patient column", "One patient’s rows stay together.", [["", automatic], ["none", "none: each row is a patient"], ...others], options.group ?? "", (group) =>
       set(owner, { group, group_pattern: "" }),
