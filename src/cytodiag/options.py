@@ -113,6 +113,7 @@ class ModelOptions(Options):
         "Keep a panel of this many columns; several sizes are tuned and compared.",
         list[int | float | str],
         read=numbers,
+        label="Panel size",
     )
     selection: str | None = text(
         "forward|chi-square",

@@ -287,6 +287,39 @@ def test_a_follow_up_time_and_its_horizon(tab, upload):
     says(tab, ".risk", "by 24 months")
 
 
+def test_several_classes_and_a_panel(tab, study, upload, cohort):
+    graded = cohort.assign(
+        diagnosis=pd.qcut(cohort["size"] + np.arange(150) % 7, 3, ["a", "b", "c"])
+    )
+    path = study(graded)
+    says(tab, "#study-problem", "Or tick \u201cAll classes\u201d")
+    field(tab, "All classes").check()
+    says(tab, ".overview", "Classes of diagnosis: a")
+    unfold(tab, "Study settings")
+    field(tab, "Panel size").fill("1, 2")
+    field(tab, "Panel selection").select_option("chi-square")
+    field(tab, "Reference columns").select_option("smoker")
+    expect(field(tab, "Set the cut by")).to_have_count(0)
+    with tab.expect_request(re.compile("/compare")) as sent:
+        press(tab, "Compare models")
+    press(tab, "Cancel")
+    options = sent.value.post_data_json
+    panel = {"features": [1, 2], "selection": "chi-square", "reference": ["smoker"]}
+    assert options == {"target": "diagnosis", "all_classes": True, **panel}
+
+    trained = cytodiag.train(path, model="logistic", folds=3, **options | {"features": 1})
+    press(tab, "Score", "link")
+    upload("Open another model file", trained.to_bytes(), "graded.cyto")
+    says(tab, "#model", "Mean AUC")
+    expect(tab.locator("#features label")).to_have_count(2)
+    paste(tab, "P1\t29\t61\tformer\tc")
+    press(tab, "Score this case")
+    line = trained.predict({"size": 29, "smoker": "former"}).iloc[0]
+    says(tab, ".classes", f"c{line['p_c']:.1%}b{line['p_b']:.1%}")
+    risks = tab.locator(".reasons td:last-child").all_inner_texts()
+    assert risks[-2] == risks[-1] == f"{line['p_c']:.1%}"
+
+
 def test_doubts_are_settled_with_a_button_and_any_code_can_be_typed(tab, study, cohort):
     ill, row = cohort["diagnosis"] == "malignant", np.arange(150)
     crp = np.where(row == 3, "clotted", row % 37 / 4)
@@ -307,7 +340,17 @@ def test_every_declared_option_has_a_control_and_a_wrong_one_is_named(tab, study
     study(cohort)
     for title in "Follow-up", "File settings", "Study settings":
         unfold(tab, title)
-    own = {"positive", "ignore", "keep", "categorical", "numeric", "models", *setup()["rules"][1:]}
+    own = {
+        "positive",
+        "all_classes",
+        "selection",
+        "ignore",
+        "keep",
+        "categorical",
+        "numeric",
+        "models",
+        *setup()["rules"][1:],
+    }
     for name, option in COMMANDS["compare"].items():
         if not option.local and name not in own:
             expect(tab.locator(f"#study-{name}")).to_be_visible()

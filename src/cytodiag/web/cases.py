@@ -68,27 +68,34 @@ def _lacks(case: str, names: list[str]) -> Question:
 def scores(model: Model, cases: Cases, prevalence: float | None, explain: bool) -> list[Case]:
     """The lines of `cytodiag predict`, under keys that are the same for every model."""
     table = prediction_table(model, cases, Scoring(prevalence=prevalence))
-    risks, decisions, uncertain, flags = (table[name].tolist() for name in table.columns[-4:])
+    decisions, uncertain, flags = (table[name].tolist() for name in table.columns[-3:])
+    classes, names = model.schema.classes, model.schema.names
+    risks = table.iloc[:, -3 - len(model.predictors) : -3].to_numpy().tolist()
     identifiers = {name: column.tolist() for name, column in cases.identifiers.items()}
-    parts = case_contributions(model, cases, model.judge(cases)).tolist() if explain else None
-    names, start = model.schema.names, _starting_risk(model, prevalence) if explain else None
-    return [
-        {
-            "identifiers": {name: column[row] for name, column in identifiers.items()},
-            "risk": risks[row] if scored else None,
-            "decision": decisions[row] if scored else None,
-            "uncertain": uncertain[row],
-            "flags": flags[row],
-            "contributions": dict(zip(names, parts[row], strict=True))
-            if parts and scored
-            else None,
-            "starting_risk": start if scored else None,
-        }
-        for row, scored in enumerate(table["decision"].notna().tolist())
-    ]
+    parts = case_contributions(model, cases, *model.judge_each(cases)).tolist() if explain else []
+    starts = _starting_risks(model, prevalence) if explain else []
+    lines = []
+    for row, scored in enumerate(table["decision"].notna().tolist()):
+        at = classes.index(decisions[row]) if classes and scored else 0
+        explained = explain and scored
+        lines.append(
+            {
+                "identifiers": {name: column[row] for name, column in identifiers.items()},
+                "risk": risks[row][at] if scored else None,
+                "risks": dict(zip(classes, risks[row], strict=True))
+                if classes and scored
+                else None,
+                "decision": decisions[row] if scored else None,
+                "uncertain": uncertain[row],
+                "flags": flags[row],
+                "contributions": dict(zip(names, parts[row], strict=True)) if explained else None,
+                "starting_risk": starts[at] if explained else None,
+            }
+        )
+    return lines
 
 
-def _starting_risk(model: Model, prevalence: float | None) -> float:
-    """Of the row that contributions are measured from."""
+def _starting_risks(model: Model, prevalence: float | None) -> list[float]:
+    """Of the row that contributions are measured from, for each predictor."""
     unknown = np.full((1, len(model.schema.names)), np.nan)
-    return float(expit(model.classifier.log_odds(unknown)[0] + prevalence_shift(model, prevalence)))
+    return expit(model.log_odds(unknown)[:, 0] + prevalence_shift(model, prevalence)).tolist()

@@ -20,12 +20,6 @@ from cytodiag.tables.numbers import infer_notation
 from cytodiag.tables.table import Column, Table
 
 SEPARATORS = "\t;,"  # the first that the text holds is its own
-TITLES = (  # of Schema.layouts
-    "the model's columns",
-    "the model's columns",
-    "the training table's columns without the outcome",
-    "a whole row of the training table",
-)
 CLEAR_LEAD = 2  # in misfit: one impossible value, or two outside their ranges
 
 
@@ -78,15 +72,23 @@ def _by_headings(headings: list[str], cells: list[str]) -> Way:
 
 def _by_position(cells: list[str], schema: Schema) -> Iterator[Way]:
     """An empty cell at either end may be a value that is not known, or one cell too many."""
-    layouts = list(zip(TITLES, schema.layouts, strict=False))
+    layouts = schema.layouts
     if schema.target_place is None and schema.inputs:  # the model does not say where it stood
-        layouts += [(TITLES[-1], replace(schema, target_place=at).layouts[-1]) for at in (0, 1)]
+        layouts += [replace(schema, target_place=at).layouts[-1] for at in (0, 1)]
     leading = next((at for at, cell in enumerate(cells) if tidy(cell)), 0)
-    for title, names in layouts:
+    for names in layouts:
         spare = len(cells) - len(names)
         for start in {0, min(leading, spare)} if spare >= 0 else ():
             if not any(map(tidy, cells[start + len(names) :])):
-                yield title, names, cells[start : start + len(names)]
+                yield _title(names, schema), names, cells[start : start + len(names)]
+
+
+def _title(names: list[str], schema: Schema) -> str:
+    if names in (schema.names, schema.columns):
+        return "the model's columns"
+    if schema.target in names:
+        return "a whole row of the training table"
+    return f"{len(names)} columns of the training table, without the outcome"
 
 
 def _match(
@@ -100,7 +102,10 @@ def _match(
     )
     table = Table("The pasted row", tuple(columns), np.ones(1, int))
     cases = load_cases(table, schema, ranges=model.profile.ranges)
-    written, doubts = split_pairs(table, schema.pairs), model.judge(cases).screening.doubts[0]
+    written, doubts = (
+        split_pairs(table, schema.pairs),
+        model.judge_each(cases)[0].screening.doubts[0],
+    )
     values, unread, odd, misfit = {}, [], set(), 0
     for at, (feature, x) in enumerate(zip(schema.features, cases.x[0], strict=True)):
         name, column = feature.name, written.column(feature.name)

@@ -31,6 +31,9 @@ router = APIRouter(prefix="/api", tags=["Score"])
 class Score(BaseModel):
     identifiers: dict[str, str] = Field(description="The case's identifier fields, as text.")
     risk: float | None = Field(description="The positive class's probability; null if refused.")
+    risks: dict[str, float] | None = Field(
+        description="Of several classes, each one's probability. `risk` is then the decision's."
+    )
     decision: str | None = Field(description="A class label; null if the case is refused.")
     uncertain: bool
     flags: str = Field(description="Why the case is doubtful; empty if it is not.")

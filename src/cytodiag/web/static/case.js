@@ -38,7 +38,7 @@ export function caseSection(model) {
       document.querySelector("#features [aria-invalid=true]")?.focus();
     });
   };
-  const typical = () => startOver(Object.fromEntries(model.features.map((f) => [f.name, f.typical])));
+  const typical = () => startOver(Object.fromEntries(model.features.map((f) => [f.name, f.categories ? f.typical : Number(f.typical.toPrecision(6))])));
   const form = el(
     "form",
     { autocomplete: "off", onsubmit },

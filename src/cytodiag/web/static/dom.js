@@ -70,7 +70,7 @@ export function entry(title, texts, className = "") {
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
-export const toggled = (names = [], name, on) => [...names.filter((n) => n !== name), ...(on ? [name] : [])];
+export const toggled = (names, name, on) => [...(names ?? []).filter((n) => n !== name), ...(on ? [name] : [])];
 
 /** Brings a step into view, for the eye and for the keyboard. */
 export function reveal(id) {

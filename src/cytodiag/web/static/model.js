@@ -1,14 +1,21 @@
 // The open model, which Score and Validate share. It changes only when the user says so.
 
-import { call, stem, upload } from "./client.js";
+import { call, setup, stem, upload } from "./client.js";
 import { button, drop, el, entry, note, row, warning } from "./dom.js";
 import { download, isLost, server } from "./jobs.js";
 import { checkedBody, forPage, problem } from "./options.js";
 import { act, acted, answer, change, forget, state } from "./state.js";
 
+const ofFile = (options) => Object.fromEntries(Object.entries(options).filter(([name]) => [...setup.of_files, "missing"].includes(name)));
+
 function open({ id, label }) {
   forget("model");
-  change(state.cases.options, { keep: [] }); // those were answers about another model
+  if (label !== state.model?.label) {
+    // These were said of another model.
+    change(state.scoring, { options: {} });
+    change(state.cases.options, { keep: [] });
+    change(state.cohort, { options: ofFile(state.cohort.options), update: false });
+  }
   change(state, { model: { id, label } });
 }
 
@@ -49,6 +56,7 @@ export const modelName = ({ file }) => el("p", { className: "model-name" }, "Mod
 
 export function modelSummary(model) {
   const { wording, data, rule } = model;
+  const decision = (state.scoring.options.prevalence ? shifted().value : model)?.wording.decision ?? "…";
   const figure = ({ title, value, interval }) =>
     el("div", { className: "key" }, title, el("strong", {}, value), interval && el("span", {}, `95% interval ${interval}`));
   return el(
@@ -57,7 +65,7 @@ export function modelSummary(model) {
     modelName(model),
     el("p", { className: "quiet" }, `Trained on ${data.name}: ${wording.cohort} ${wording.measured}`),
     el("div", { className: "keys" }, wording.figures.map(figure)),
-    el("dl", {}, entry("Needs attention", wording.cautions.map(forPage), "attention"), entry("How it decides", [(state.scoring.options.prevalence ? shifted().value : model)?.wording.decision ?? "…"])),
+    el("dl", {}, entry("Needs attention", wording.cautions.map(forPage), "attention"), entry("How it decides", [decision]), entry("Its panel", wording.panel ? [wording.panel] : [])),
     rule && el("details", {}, el("summary", {}, "Its rule, written out"), el("pre", {}, rule)),
   );
 }

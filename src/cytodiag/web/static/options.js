@@ -75,6 +75,8 @@ const PHRASES = [
   [/([Tt]he) fold column/g, "$1 site column"],
   [/give --time A,B/g, "add both under --time"],
   [/(give )?--horizon none/g, (_, give) => `${give ? "choose " : ""}“No horizon” under “Follow-up and patient IDs”`],
+  [/: --missing ('(.*)'|(.*))$/g, (...found) => `: type ${found[2] ?? found[3]} under --missing`],
+  [/give --all-classes/g, "tick --all-classes"],
   [/--masks/g, "“Your own outlines”"],
   [/left out by --ignore/g, "left out by you"],
   [/--(ignore|keep)\b/g, "its tick box under Columns"],
@@ -126,6 +128,9 @@ const HINTS = {
   transpose: "And each measurement is a row.",
   folds: "The parts of the table that are each tested on in turn.",
   horizon: "Predict the event by this time, in the unit of the follow-up time.",
+  features: "Keep only this many columns, so that fewer need measuring. Several sizes, such as 3, 5, 10, are compared.",
+  reference: "An existing score, or a few columns, to beat. In a panel they come on top.",
+  allow_patient_rows: "Let the stacked ensemble use models that store patients’ rows.",
   header: "A row number, or none.",
   separator: "A character, tab or space.",
   fold_column: "Test on one site at a time.",
@@ -148,7 +153,7 @@ export function control(name, scope) {
   const typed = owner.options[name], choose = (value) => set(owner, { [name]: value });
   const fault = faultIn(name, typed);
   const common = { id: `${scope.id}-${name}`, ariaInvalid: `${!!fault || scope.refusal?.field === name}` };
-  const hint = el("small", { className: fault && "warning" }, fault || (HINTS[name] ?? forPage(help)));
+  const hint = el("small", { className: fault && "warning" }, fault || (scope.hints?.[name] ?? HINTS[name] ?? forPage(help)));
   const labelled = (input, more) =>
     el("div", { className: "field" }, el("label", { htmlFor: common.id }, labelOf(name), inPercent(name) && ", %"), input, hint, more);
   const chips = (buttons) => el("div", { className: "chips" }, buttons);

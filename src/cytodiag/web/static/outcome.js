@@ -23,15 +23,22 @@ export function outcome(model, values, score) {
   const doubts = doubtsOf(score.flags);
   if (score.decision === null) return [el("p", { className: "decision" }, "No decision"), ...doubts];
   const side = score.decision === model.positive ? "positive" : "negative";
+  const subject = score.risks ? score.decision : model.wording.positive;
   return [
-    el("p", { className: "risk" }, `Risk of ${model.wording.positive}`, el("strong", {}, riskText(score.risk))),
-    scale(model, score.risk, side === "positive"),
-    el("p", { className: "decision" }, `Decision: ${model.wording[side]}`),
+    el("p", { className: "risk" }, `Risk of ${subject}`, el("strong", {}, riskText(score.risk))),
+    score.risks ? eachClass(score.risks) : scale(model, score.risk, side === "positive"),
+    el("p", { className: "decision" }, `Decision: ${score.risks ? score.decision : model.wording[side]}`),
     score.uncertain && warning("Uncertain. The model would refer this case for a closer look."),
     ...doubts,
-    ...reasons(model, values, score),
-    note(`Scored by ${model.file.label}, at a prevalence of ${riskText(model.prevalence)}.`),
+    ...reasons(subject, values, score),
+    note(`Scored by ${model.file.label}${score.risks ? "" : `, at a prevalence of ${riskText(model.prevalence)}`}.`),
   ];
+}
+
+function eachClass(risks) {
+  const line = ([label, risk]) =>
+    el("tr", {}, el("th", { scope: "row" }, label), el("td", {}, el("div", { className: "bar down", style: { width: share(risk) } })), el("td", {}, riskText(risk)));
+  return el("table", { className: "classes" }, el("tbody", {}, Object.entries(risks).sort((one, other) => other[1] - one[1]).map(line)));
 }
 
 function doubtsOf(flags) {
@@ -55,7 +62,7 @@ function scale({ threshold, uncertain_bounds: [low, high] }, risk, positive) {
 }
 
 /** From the risk before any value is known to the final one, a value at a time. */
-function reasons(model, values, { contributions, starting_risk: start, risk }) {
+function reasons(subject, values, { contributions, starting_risk: start, risk }) {
   const parts = Object.entries(contributions)
     .filter(([, part]) => Math.abs(part) > 1e-9)
     .map(([name, part]) => ({ name, value: values[name], part }))
@@ -71,7 +78,7 @@ function reasons(model, values, { contributions, starting_risk: start, risk }) {
   const widths = el("colgroup", {}, ["name", "track", "part", "after"].map((className) => el("col", { className })));
   const text =
     "It starts with every value filled in from training, as if none were known. Each line gives what a value adds " +
-    `to the log odds, and the risk so far. Orange raises the risk of ${model.wording.positive} and blue lowers it. ` +
+    `to the log odds, and the risk so far. Orange raises the risk of ${subject} and blue lowers it. ` +
     "This describes the model, and not causes.";
   return [
     el("h3", {}, "Why"),

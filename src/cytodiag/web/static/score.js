@@ -18,7 +18,7 @@ export function scoreView() {
   return [
     el("p", { className: "verdict" }, model ? forPage(model.wording.verdict) : "Open a model to score new cases."),
     model && modelSummary(model),
-    model && panel("setting", "Prevalence", "if the disease is rarer or commoner among your patients", ["prevalence"], scope, () => el("div", { className: "lone" }, control("prevalence", scope))),
+    model && !model.classes && panel("setting", "Prevalence", "if the disease is rarer or commoner among your patients", ["prevalence"], scope, () => el("div", { className: "lone" }, control("prevalence", scope))),
     modelChooser(),
     model && caseSection(model),
     model && tableSection(model),

@@ -72,8 +72,9 @@ const starting = (study, route, names, more) => async () => {
 
 function runStep(study, { columns, refusal, data }) {
   const scope = { id: "study", owner: study, columns, refusal: acted("compare").refusal ?? refusal };
-  const plain = SETTINGS.filter((name) => name !== "models" && !setup.rules.includes(name));
-  const content = () => el("div", {}, fields(cut(scope), plain.map((name) => control(name, scope))), modelTicks(study, data));
+  const { options } = study, idle = ["models", ...setup.rules, !options.features && !options.selection && "selection"];
+  const plain = SETTINGS.filter((name) => !idle.includes(name));
+  const content = () => el("div", {}, fields(!options.all_classes && cut(scope), plain.map((name) => control(name, scope))), modelTicks(study, data));
   return el(
     "section",
     { id: "run" },

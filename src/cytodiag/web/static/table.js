@@ -9,7 +9,7 @@ import { act, acted, answer, redraw } from "./state.js";
 
 export const OF_FILES = ["missing", ...setup.of_files];
 export const OF_STUDY = ["fold_column", "reference", "by"]; // about columns, but sought among a study's settings
-const PLACED = ["target", "positive", "group", ...OF_COLUMNS, ...OF_FILES, ...OF_STUDY];
+const PLACED = ["target", "positive", "all_classes", "group", ...OF_COLUMNS, ...OF_FILES, ...OF_STUDY];
 const QUESTIONS = {
   target: "Which column is the outcome? Choose it below.",
   positive: "Which values of the outcome are positive? Tick them below.",
@@ -59,23 +59,24 @@ export async function soundReading(place, owner, model) {
   throw new Refusal({ detail: "Step 2 has an open question. Please settle it first." });
 }
 
-export function checkStep(place, owner, read, listsColumns) {
+export function checkStep(place, owner, read, isStudy) {
   const { names, columns, value, refusal } = read, data = value?.data;
   const automatic = { time: data?.time ? `automatic: ${data.time.column}` : "automatic", horizon: data?.time ? `${data.time.horizon}` : "automatic" };
   const scope = { id: place, owner, columns, refusal, automatic };
+  const several = askedFor(refusal).includes("all_classes") ? " Or tick “All classes”, to tell each from every other." : "";
   const question = !refusal?.doubts.length && QUESTIONS[refusal?.field];
   const isPlain = question && /^Which |has several/.test(refusal.message) && !askedFor(refusal).includes("transpose");
   const reasons = Object.entries(data?.ignored ?? {}).map(([name, why]) => forPage(`${name}: ${why}`));
-  const more = names.filter((name) => !PLACED.includes(name) || (!listsColumns && OF_COLUMNS.includes(name) && owner.options[name]?.length));
+  const more = names.filter((name) => !PLACED.includes(name) || (!isStudy && OF_COLUMNS.includes(name) && owner.options[name]?.length));
   const rest = reasons.splice(6).length;
   return el(
     "section",
     { id: `${place}-check`, ariaBusy: `${read.inspection.pending}` },
     step(2, "Check how it was read"),
     el("p", { className: "overview", role: "status" }, el("b", {}, owner.table.name), value && overview(value)),
-    isPlain ? warning(question, `${place}-problem`) : problem(refusal, `${place}-problem`),
+    isPlain ? warning(question + several, `${place}-problem`) : problem(refusal, `${place}-problem`),
     answersTo(refusal, owner),
-    columns.length > 0 && roles(scope, read),
+    columns.length > 0 && roles(scope, read.data, isStudy),
     el(
       "dl",
       { className: "notes" },
@@ -83,7 +84,7 @@ export function checkStep(place, owner, read, listsColumns) {
       entry("Assumed", (data?.assumptions ?? []).map(forPage)),
       entry("Left out", [...reasons, ...(rest ? [`and ${rest} more`] : [])]),
     ),
-    listsColumns && columns.length > 0 && columnsPanel(scope, value),
+    isStudy && columns.length > 0 && columnsPanel(scope, value),
     columns.length > 0 && panel(`${place}-more`, "Follow-up and patient IDs", data?.time ? "change the time or the horizon" : "if the outcome is an event, or IDs name visits", more, scope),
     panel(`${place}-file-box`, "File settings", "if the table looks wrong", OF_FILES, scope),
   );
@@ -93,7 +94,7 @@ function overview({ overview: text, data: { rows, rows_read } }) {
   return `: ${text}${rows_read > rows ? ` Left out for lack of an outcome: ${counted(rows_read - rows, "row")}.` : ""}`;
 }
 
-function roles({ id, owner, columns, refusal }, { data }) {
+function roles({ id, owner, columns, refusal }, data, isStudy) {
   const { options } = owner;
   const asked = refusal?.field === "positive" ? refusal.candidates : null;
   // While a question is open, the server has not said which outcome it took.
@@ -110,21 +111,27 @@ function roles({ id, owner, columns, refusal }, { data }) {
 
   const outcomes = columns.filter((column) => column.values.length > 1).map(({ name }) => name);
   const chooseTarget = (name) =>
-    set(owner, { target: name, positive: [], time: [], horizon: "", ignore: toggled(options.ignore, name, false), keep: toggled(options.keep, name, false) });
+    set(owner, { target: name, positive: [], all_classes: false, time: [], horizon: "", ignore: toggled(options.ignore, name, false), keep: toggled(options.keep, name, false) });
 
   const values = asked ?? columns.find(({ name }) => name === target)?.values ?? [];
   const found = values.filter((value) => !asked && data?.target === target && `+${data.positive}+`.includes(`+${value}+`));
   const chosen = options.positive?.length ? options.positive : found;
   const box = (value, at) => {
-    const choose = (on) => set(owner, { target, positive: values.length > 2 ? toggled(chosen, value, on) : [value] });
+    const choose = (on) => set(owner, { target, all_classes: false, positive: values.length > 2 ? toggled(chosen, value, on) : [value] });
     return tick(value, chosen.includes(value), choose, { id: `${id}-class-${at}`, name: `${id}-class`, type: values.length > 2 ? "checkbox" : "radio" });
   };
+
+  // Each case is then called its likeliest class, so there is no cut and no follow-up.
+  const withoutMeaning = Object.fromEntries(["positive", "time", "horizon", ...setup.rules].map((name) => [name, null]));
+  const chooseAll = (on) => set(owner, { target, all_classes: on, ...withoutMeaning });
+  const every = isStudy && (values.length > 2 || options.all_classes) && tick("All classes", !!options.all_classes, chooseAll, { id: `${id}-all_classes` });
 
   const others = columns.map(({ name }) => name).filter((name) => name !== target);
   const automatic = !options.group && data?.group ? `automatic: ${data.group}` : "automatic";
   return fields(
     field("target", "Outcome", "The column to predict.", [["", refusal?.field === "target" ? "Choose…" : "automatic"], ...outcomes], target, chooseTarget),
-    el("fieldset", {}, el("legend", {}, "Positive class"), el("div", { className: "ticks" }, values.map(box)), el("small", {}, "The values that mean disease.")),
+    (isStudy || data?.positive !== "") &&
+      el("fieldset", {}, el("legend", {}, "Positive class"), el("div", { className: "ticks" }, values.map(box)), el("small", {}, "The values that mean disease."), every),
     field("group", "Patient column", "One patient’s rows stay together.", [["", automatic], ["none", "none: each row is a patient"], ...others], options.group ?? "", (group) =>
       set(owner, { group, group_pattern: "" }),
     ),

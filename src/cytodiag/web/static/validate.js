@@ -36,7 +36,7 @@ function chooseStep() {
 }
 
 function runStep(model, { columns, refusal }) {
-  const scope = { id: "cohort", owner: cohort, columns, refusal };
+  const scope = { id: "cohort", owner: cohort, columns, refusal, hints: { reference: "One existing score, in which higher means riskier." } };
   const prepare = async () => {
     const { table, options, update = false } = cohort, { id } = state.model, body = checkedBody(NAMES, options);
     await soundReading("cohort", cohort, state.model);
@@ -53,7 +53,7 @@ function runStep(model, { columns, refusal }) {
     "section",
     {},
     step(3, "Measure the model"),
-    fields(NAMES.filter((name) => OF_STUDY.includes(name)).map((name) => control(name, scope)), update),
+    model.classes ? fields(control("by", scope)) : fields(NAMES.filter((name) => OF_STUDY.includes(name)).map((name) => control(name, scope)), update),
     launcher("validate", "Validate", cohort.validating, prepare),
   );
 }
