@@ -7,18 +7,21 @@ plain to see, since it may hold patients' rows.
 import errno
 import glob
 import os
+import shutil
 import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
+from typing import IO
 
 SUFFIX = ".cytodiag-draft"
 _DESCRIPTORS = Path("/proc/self/fd")
 
 
 @contextmanager
-def drafted(target: Path, content: bytes) -> Iterator[Callable[[], object]]:
+def drafted(target: Path, content: bytes | IO[bytes]) -> Iterator[Callable[[], object]]:
     """Flush `content` to disk, and yield the one step that puts it at `target`."""
     draft = target.with_name(f"{_stem(target)}.{os.urandom(4).hex()}{SUFFIX}")
     with ExitStack() as cleanup:
@@ -30,7 +33,7 @@ def drafted(target: Path, content: bytes) -> Iterator[Callable[[], object]]:
             if target.exists():
                 place = draft if unnamed is None else _DESCRIPTORS / str(unnamed)
                 place.chmod(target.stat().st_mode)
-            file.write(content)
+            shutil.copyfileobj(BytesIO(content) if isinstance(content, bytes) else content, file)
             file.flush()
             os.fsync(file.fileno())
         yield lambda: draft.replace(target) if unnamed is None else _name(unnamed, draft, target)

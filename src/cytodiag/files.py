@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import IO
 
 from cytodiag.drafts import drafted, flush_folder, make_folder, remove_drafts, termination_deferred
 from cytodiag.errors import InputError
@@ -23,7 +24,7 @@ def check_file(path: str | os.PathLike[str], inputs: Iterable[str | None] = ()) 
         raise InputError(f"Cannot write {path}: {folder} is not a folder that you can write to.")
 
 
-def write_file(path: str | os.PathLike[str], content: bytes) -> None:
+def write_file(path: str | os.PathLike[str], content: bytes | IO[bytes]) -> None:
     """Put `content` at `path` in one step, and flush it to disk."""
     check_file(path)
     target = Path(path).resolve()  # a link keeps pointing at the file

@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 
 from cytodiag.api.calling import takes
 from cytodiag.api.views import View
-from cytodiag.data.cases import load_cases
+from cytodiag.data.cases import load_cases, stream_cases
 from cytodiag.data.dataset import Cases
 from cytodiag.errors import InputError
 from cytodiag.files import write_file
@@ -49,10 +50,38 @@ class TrainedModel(View[ModelSummary | ClassesModelSummary]):
             Each case's risk, decision and flags, under a DataFrame's own index. Its
             `attrs["assumptions"]` say what was assumed about a file.
         """
-        cases = self._cases(data, options)
-        table = prediction_table(self.model, cases, Scoring.of(**options))
-        table.attrs["assumptions"] = cases.assumptions
+        *earlier, table = self.stream(data, **options)
+        if earlier:
+            table, attrs = pd.concat([*earlier, table]), table.attrs
+            table.attrs = attrs
         return _indexed_like(data, table, options)
+
+    @takes("predict")
+    def stream(self, data: Any, **options: Any) -> Iterator[pd.DataFrame]:
+        """Score a long text file a piece at a time, in memory that does not grow with its rows.
+
+        Parameters
+        ----------
+        {cases}
+        {options}
+
+        Yields
+        ------
+        DataFrame
+            The next rows of what `predict` gives, with all that was assumed so far.
+        """
+        model, scoring, done = self.model, Scoring.of(**options), 0
+        assumed: dict[str, None] = {}
+        for cases in stream_cases(
+            data, model.schema, DataOptions.of(**options), model.profile.ranges
+        ):
+            table = prediction_table(model, cases, scoring)
+            if done:
+                table.index += done
+                table["row"] += done
+            assumed |= dict.fromkeys(cases.assumptions)
+            table.attrs["assumptions"], done = tuple(assumed), done + len(table)
+            yield table
 
     @takes("predict", without=Scoring.declared())
     def explain(self, data: Any, **options: Any) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """The commands. Each imports the API inside its body, so that --help is instant."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from cytodiag.cli.progress import compile_notice, progress_bar
 from cytodiag.declaring import Option
 from cytodiag.errors import InputError
 from cytodiag.files import check_file, write_file
+from cytodiag.memory import MB
 from cytodiag.options import COMMANDS
 from cytodiag.phrases import counted
 
@@ -89,7 +91,7 @@ def measure(folder: str, out: str | None, **options: Any) -> None:
             raise InputError(f"The table is CSV, so its name must end in .csv, unlike {out}.")
     with progress_bar("Measuring") as progress:
         table = cytodiag.measure(folder, progress=progress, **options)
-    _deliver_csv(table, out)
+    _deliver_csv([table], out)
     flagged = table[table["image_flags"] != ""]
     lines = (flagged["image"] + ": " + flagged["image_flags"]).tolist()
     if len(lines) > 10:
@@ -161,11 +163,17 @@ def predict(model: str, data: str, out: str | None, **options: Any) -> None:
     """Score new cases with a saved model, as CSV."""
     if out is not None:
         check_file(out, inputs=[model, data])
+    counts: Counter[bool] = Counter()
+
+    def tables() -> Iterator[Any]:
+        for table in cytodiag.load(model).stream(data, **options):
+            counts.update(table["decision"].isna().value_counts().to_dict())
+            yield table
+
     with compile_notice():
-        table = cytodiag.predict(model, data, **options)
-    _deliver_csv(table, out)
-    if refused := int(table["decision"].isna().sum()):
-        click.echo(f"No decision for {refused:,} of {len(table):,} rows; see flags.", err=True)
+        _deliver_csv(tables(), out)
+    if refused := counts[True]:
+        click.echo(f"No decision for {refused:,} of {counts.total():,} rows; see flags.", err=True)
 
 
 @command
@@ -225,13 +233,27 @@ def _deliver(result: Any, as_json: bool, out: str | None = None) -> None:
         click.echo(f"Wrote the results to {out}", err=True)
 
 
-def _deliver_csv(table: Any, out: str | None) -> None:
+def _deliver_csv(tables: Iterable[Any], out: str | None) -> None:
+    """The tables as one. They wait in an unnamed file, so that a late error leaves no part."""
+    from tempfile import SpooledTemporaryFile
+
     from cytodiag.report.spreadsheet import csv_bytes
     from cytodiag.report.text import bullets
 
-    if assumed := bullets("Assumed", table.attrs["assumptions"]):
-        click.echo(assumed, err=True)
-    if out is None:
-        click.echo(csv_bytes(table), nl=False)
-    else:
-        write_file(out, csv_bytes(table))
+    with SpooledTemporaryFile(32 * MB) as text:
+        for number, table in enumerate(tables):
+            try:
+                text.write(csv_bytes(table, names=not number))
+                text.flush()
+            except OSError as error:
+                raise InputError(
+                    f"Cannot write to the temporary folder: {error.strerror}."
+                ) from error
+        if assumed := bullets("Assumed", table.attrs["assumptions"]):
+            click.echo(assumed, err=True)
+        text.seek(0)
+        if out is None:
+            while part := text.read(MB):
+                click.echo(part, nl=False)
+        else:
+            write_file(out, text)

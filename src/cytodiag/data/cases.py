@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from numbers import Number
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from cytodiag.arrays import Bools, Floats
+from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.censoring import match_follow_up
 from cytodiag.data.dataset import OTHER, Cases, Dataset, Feature, Partition, Schema
 from cytodiag.data.features import named_columns, read_ticks
@@ -26,7 +26,7 @@ from cytodiag.data.patients import PatientFinder
 from cytodiag.data.scales import Ranges, check_scales, percent_factor
 from cytodiag.data.scores import read_score
 from cytodiag.data.sites import marks_sites
-from cytodiag.data.sources import open_labelled, open_table
+from cytodiag.data.sources import open_labelled, open_pieces, open_table
 from cytodiag.data.target import (
     answers,
     match_classes,
@@ -48,15 +48,40 @@ def load_cases(
     """One case for each row of a file, a DataFrame, an array, a dict or a list of dicts."""
     if isinstance(data, np.ndarray | list | tuple) and _is_one_row(data):
         data = [data]
-    table = _name_by_position(open_table(data, options, schema.columns), schema)
+    return _cases(open_table(data, options, schema.columns), schema, options, ranges, slice(None))
+
+
+def stream_cases(
+    data: Any, schema: Schema, options: DataOptions = DEFAULTS, ranges: Ranges | None = None
+) -> Iterator[Cases]:
+    """As `load_cases`, but a long text file comes a piece at a time."""
+    whole = True
+    for table, own, sample in open_pieces(data, options, schema.columns):
+        cases, whole = _cases(table, schema, options, ranges, sample if whole else None), False
+        identifiers = cases.identifiers.iloc[own].reset_index(drop=True)
+        yield Cases(
+            cases.x[own], cases.unseen[own], cases.unreadable[own], identifiers, cases.assumptions
+        )
+    if whole:
+        yield load_cases(data, schema, options, ranges)
+
+
+def _cases(
+    table: Table,
+    schema: Schema,
+    options: DataOptions,
+    ranges: Ranges | None,
+    checked: Ints | slice | None,
+) -> Cases:
+    """`checked` are the rows that must show each column to be on the model's scale."""
+    table = _name_by_position(table, schema)
     table = split_pairs(declare_missing(table, options.missing), schema.pairs)
     x, unseen, unreadable = _read_features(table, schema, ranges)
-    if ranges:
+    if ranges and checked is not None:
         named = named_columns(table, options.keep)
         kept = [name for name in schema.names if named and table.column(name).name in named]
-        check_scales(table.name, x, unseen | unreadable, schema, ranges, kept)
-    if schema.horizon:
-        table = table.noting(f"Each risk is that of the event by {schema.horizon}.")
+        unread = unseen[checked] | unreadable[checked]
+        check_scales(table.name, x[checked], unread, schema, ranges, kept)
     return Cases(x, unseen, unreadable, _identifiers(table, schema), table.notes)
 
 

@@ -1,7 +1,7 @@
 """From whatever a user passes as data to a Table."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from cytodiag.errors import InputError, unknown
 from cytodiag.options import DataOptions
 from cytodiag.phrases import listing
 from cytodiag.tables.frames import from_frame, from_python, series_column
+from cytodiag.tables.pieces import Piece, comes_in_pieces, read_pieces
 from cytodiag.tables.reading import read_table
 from cytodiag.tables.table import Table
 from cytodiag.tables.transposing import check_upright, transpose_hint, transpose_table
@@ -38,6 +39,15 @@ def open_table(data: Any, options: DataOptions, expected: Collection[str] = ()) 
     if not options.transpose:
         check_upright(table, expected)
     return table
+
+
+def open_pieces(data: Any, options: DataOptions, expected: Collection[str]) -> Iterator[Piece]:
+    """As `open_table`, for a long text file. For anything else there are none."""
+    if isinstance(data, str | os.PathLike) and data not in NAMES:
+        path = Path(os.path.expanduser(data))  # noqa: PTH111
+        for piece in read_pieces(path, options, expected) if comes_in_pieces(path, options) else ():
+            check_upright(piece.table, expected)
+            yield piece._replace(table=name_uci_columns(piece.table))
 
 
 def _transposed(data: Any) -> Table:

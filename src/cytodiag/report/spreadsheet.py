@@ -11,7 +11,7 @@ _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _TEXT = pa.large_string()
 
 
-def csv_bytes(frame: pd.DataFrame) -> bytes:
+def csv_bytes(frame: pd.DataFrame, names: bool = True) -> bytes:
     """UTF-8 CSV without the index. Text that could be a formula gets a leading apostrophe.
 
     Numbers keep every digit, booleans are true and false, and a missing value is an empty cell.
@@ -19,7 +19,7 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     header = _escaped(pa.array([str(name) for name in frame.columns], _TEXT))
     cells = [_cells(column) for _, column in frame.items()]
     lines = pc.binary_join_element_wise(*cells, _text(","), null_handling="replace")
-    return "\n".join([",".join(header.to_pylist()), *lines.to_pylist(), ""]).encode()
+    return "\n".join([*[",".join(header.to_pylist())] * names, *lines.to_pylist(), ""]).encode()
 
 
 def _cells(column: pd.Series) -> pa.Array:

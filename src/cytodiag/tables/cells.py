@@ -32,6 +32,12 @@ def clean(cells: Cells) -> Cells:
     return pc.if_else(pc.is_in(pc.ascii_lower(text), _MISSING), NO_TEXT, text)
 
 
+def may_hold(cells: Cells, mark: bytes) -> bool:
+    """False if no cell of this text has the mark. Much quicker than asking each cell."""
+    chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
+    return any(mark in bytes(chunk.buffers()[2] or b"") for chunk in chunks)
+
+
 def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).strip(PADDING).split())
 

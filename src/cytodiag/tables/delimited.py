@@ -24,8 +24,13 @@ _GAPS = [gap.encode() for gap in "\xff\xca\u0161"]
 
 
 def read_delimited(
-    name: str, text: bytes, separator: str | None, notes: tuple[str, ...]
+    name: str,
+    text: bytes,
+    separator: str | None,
+    notes: tuple[str, ...],
+    origins: Ints | None = None,
 ) -> CellGrid:
+    """For a message, `origins` gives each line's number in the file that the text is cut from."""
     check_size(name, text.count(b"\n") - 1, "rows")
     text = _with_plain_gaps(text) if notes else text
     lines, sample = _survey(text)
@@ -44,7 +49,7 @@ def read_delimited(
     try:
         regular, odd = _split(text, separator, width)
         if len(regular) + len(odd) != len(lines):
-            lines = _record_lines(name, text, separator)
+            lines = _record_lines(name, text, separator, origins)
         ragged = {i: next(csv.reader([row], delimiter=separator)) for i, row in odd.items()}
     except (pa.ArrowInvalid, csv.Error) as error:
         raise InputError(f"Cannot split {name} into cells; look for an unclosed quote.") from error
@@ -59,13 +64,20 @@ def _with_plain_gaps(text: bytes) -> bytes:
 
 def _survey(text: bytes) -> tuple[Ints, list[bytes]]:
     """The numbers of the lines that are not empty, and some from both ends below any comments."""
-    lines = text.splitlines()
-    lengths = np.fromiter(map(len, lines), int, len(lines))
-    places = np.flatnonzero(lengths)
-    count = int(np.clip(200_000 // lengths.max(initial=1), 10, 100))
-    top = next((n for n, i in enumerate(places[:-1]) if not lines[i].startswith(b"#")), 0)
-    ends = np.union1d(places[top:][:count], places[top:][-count:])
-    return places + 1, [lines[i] for i in ends if lines[i].strip()]
+    codes = np.frombuffer(text, np.uint8)
+    # A line ends at each \r, and at each \n that follows none. Listing the lines would be slow.
+    parts = ((start, codes[start : start + MB]) for start in range(0, len(text) + 1, MB))
+    ends = np.concatenate([start + np.flatnonzero((c == 10) | (c == 13)) for start, c in parts])
+    starts, ends = np.append(0, ends + 1), np.append(ends, len(text))
+    if b"\r\n" in text:
+        second = np.zeros(len(ends), bool)
+        second[1:-1] = (np.diff(ends[:-1]) == 1) & (np.diff(codes[ends[:-1]].astype(int)) < 0)
+        starts, ends = starts[~second], ends[~second]
+    places = np.flatnonzero(ends > starts)
+    count = int(np.clip(200_000 // (ends - starts).max(initial=1), 10, 100))
+    top = next((n for n, i in enumerate(places[:-1]) if not text.startswith(b"#", starts[i])), 0)
+    some = np.union1d(places[top:][:count], places[top:][-count:])
+    return places + 1, [line for i in some if (line := text[starts[i] : ends[i]]).strip()]
 
 
 def _named_separator(separator: str) -> str:
@@ -118,7 +130,7 @@ def _split(text: bytes, separator: str, width: int) -> tuple[pa.Table, dict[int,
     return regular, odd
 
 
-def _record_lines(name: str, text: bytes, separator: str) -> Ints:
+def _record_lines(name: str, text: bytes, separator: str, origins: Ints | None) -> Ints:
     """Where each row begins when cells span lines. An unclosed quote would swallow rows."""
     reader = csv.reader(io.StringIO(text.decode(), newline=""), delimiter=separator, strict=True)
     starts, line = [], 1
@@ -128,6 +140,7 @@ def _record_lines(name: str, text: bytes, separator: str) -> Ints:
                 starts.append(line)
             line = reader.line_num + 1
     except csv.Error as error:
+        line = line if origins is None else origins[line]
         raise InputError(f"Row {line} of {name} opens a quote and does not close it.") from error
     return np.array(starts)
 

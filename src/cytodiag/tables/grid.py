@@ -39,10 +39,13 @@ class CellGrid:
         return [list(row) for row in zip(*cells, strict=True)]
 
 
-def to_table(grid: CellGrid, options: FileOptions, expected: Collection[str] = ()) -> Table:
+def to_table(
+    grid: CellGrid, options: FileOptions, expected: Collection[str] = (), open_ended: bool = False
+) -> Table:
+    """`open_ended` says that more rows follow, so that none of these is a footnote."""
     filled = _filled_rows(grid)
     header, start = _top(grid, options.header, expected)
-    stop, footnotes = _bottom(grid, start, filled)
+    stop, footnotes = (len(filled), False) if open_ended else _bottom(grid, start, filled)
     if stop <= start:
         raise InputError(f"{grid.name} has no rows of data.")
     body = [column[start:stop] for column in grid.columns]

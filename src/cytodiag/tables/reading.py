@@ -1,6 +1,7 @@
 """Any file to a Table. The format is told from the content, since names are often wrong."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Collection
 from pathlib import Path
 
@@ -63,6 +64,12 @@ def _read(name: str, raw: bytes, options: FileOptions) -> Table | CellGrid:
     refuse_foreign(name, raw)
     text, notes = to_utf8(name, raw, options.encoding)
     return _read_text(name, text, options, notes)
+
+
+def is_delimited(top: bytes) -> bool:
+    """Whether a file that begins so is text with a row on each line. Binary files hold zeros."""
+    text = top.removeprefix(BOM_UTF8)
+    return not (b"\0" in top or re.match(_R, top) or is_arff(text) or is_series_matrix(text))
 
 
 def _kind(raw: bytes, starts: dict[str, bytes]) -> str | None:

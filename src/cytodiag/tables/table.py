@@ -14,7 +14,17 @@ import pyarrow.compute as pc
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.errors import InputError, unknown
 from cytodiag.phrases import listing
-from cytodiag.tables.cells import NO_TEXT, Cells, clean, fold, key, natural_order, numeral, tidy
+from cytodiag.tables.cells import (
+    NO_TEXT,
+    Cells,
+    clean,
+    fold,
+    key,
+    may_hold,
+    natural_order,
+    numeral,
+    tidy,
+)
 from cytodiag.tables.numbers import MAY_BE_LIMIT, NOTATIONS, Notation, parse_numbers, read_limit
 
 MOST_CLASSES = 50  # of a column that could be an outcome
@@ -107,7 +117,7 @@ class Column:
     @cached_property
     def percent(self) -> Bools:
         """Which cells are written as percentages."""
-        if self.cells.type != pa.string():
+        if self.cells.type != pa.string() or not may_hold(self.cells, b"%"):
             return np.zeros(len(self.cells), bool)
         ends = pc.ends_with(pc.ascii_rtrim_whitespace(self.cells), "%")
         return np.asarray(pc.fill_null(ends, False))
