@@ -94,6 +94,19 @@ def test_a_file_of_format_version_1_opens_whole_and_saves_as_the_newest(name):
     pd.testing.assert_frame_equal(again.predict(cases), model.predict(cases), check_exact=True)
 
 
+def test_a_version_1_model_that_selected_features_needs_only_those():
+    cases = pd.read_csv(VERSION_1 / "selected.csv")
+    expected, model = cases.pop("expected"), cytodiag.load(VERSION_1 / "selected.cytodiag")
+    assert [feature["name"] for feature in model.summary["features"]] == ["m1", "m4", "kind"]
+    for given in (
+        cases,
+        cases.to_numpy(),
+        cases[["m1", "m4", "kind"]],
+        cases.assign(m0=None, m2=None, m3=None, m5=None),
+    ):
+        np.testing.assert_allclose(model.predict(given)["p_yes"], expected, rtol=1e-7)
+
+
 @pytest.mark.parametrize("name", ["auto", "logistic"])
 def test_files_of_format_version_2_keep_their_predictions(name):
     table = cytodiag.predict(VERSION_2 / f"{name}.cytodiag", VERSION_2 / "cases.csv")

@@ -73,6 +73,13 @@ def test_the_files_allow_for_censored_rows():
     assert groups["observed"].is_monotonic_increasing
 
 
+def test_a_subgroup_that_nobody_followed_to_the_horizon_gets_no_figures():
+    table = followed(300)[0]
+    table["ward"] = np.where((table["months"] < 8) & (table.index % 2 == 0), "new", "old")
+    parts = cytodiag.compare(table, models="cox", by="ward", ignore="ward", **QUICK).subgroups
+    assert parts["brier"].isna().to_dict() == {"new": True, "old": False}
+
+
 def test_a_saved_model_keeps_its_horizon(model):
     table, risk = followed(3000, seed=1)
     assert "by 12 months" in " ".join(str(model).split())

@@ -153,7 +153,7 @@ class FoldedSample(Sample):
         risks tie, the further the final model can lie from the mean of the folds' models.
         """
         scored, codes = copy(self), np.unique(risk, return_inverse=True)[1].reshape(risk.shape)
-        if codes.max() + 1 < risk.size and (pairs := self._pairs(self.fold_of, 1.0)):
+        if risk.size and codes.max() + 1 < risk.size and (pairs := self._pairs(self.fold_of, 1.0)):
             # Blocks with a risk near 0 or 1 stay where they are.
             doubt = (4 * risk * (1 - risk)) ** 0.25
             scored.ties = self._pairs(codes * len(self.sizes) + self.fold_of, doubt) / pairs

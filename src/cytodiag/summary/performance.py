@@ -38,6 +38,8 @@ class Scored:
     uncertain: Bools
 
     def subset(self, rows: Bools) -> "Scored":
+        """Empty where none of these rows was followed to the horizon, as nothing is then known."""
+        rows = rows & self.sample.truth.within(rows).known.any()
         arrays = self.risk[:, rows], self.decision[:, rows], self.uncertain[:, rows]
         return Scored(self.sample.subset(rows), *arrays)
 
