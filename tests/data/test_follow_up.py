@@ -65,6 +65,7 @@ def test_a_plain_time_is_used_with_a_round_horizon(columns, column, horizon):
     [
         {"diagnosis": np.where(EVENT, "malignant", "benign"), "survival_months": TIME},
         {"death_30_days": EVENT, "followup_months": TIME},
+        {"cancer": EVENT, "survival_months": TIME},
         {"diabetes": EVENT, "death": DIED, "survival_months": TIME},
         {"death": EVENT, "followup_months": np.where(EVENT, TIME, 200)},  # nobody was lost
     ],
@@ -78,6 +79,7 @@ def test_a_time_that_changes_nothing_is_just_left_out(columns):
     ("columns", "options", "answer"),
     [
         ({"status": EVENT, "rfs_months": TIME, "os_months": OTHER}, {}, "--time os_months"),
+        ({"event": EVENT, "duration": TIME[::-1]}, {}, "--time duration"),
         ({"relapse": EVENT, "death": DIED, "followup_months": OTHER}, {}, "--horizon none"),
         (
             {"status": np.where(EVENT, "dead", "alive"), "time": TIME},
@@ -112,6 +114,11 @@ def test_the_counts_at_the_horizon():
 def test_a_time_that_cannot_be_used_is_named(time, options, message):
     with pytest.raises(InputError, match=message):
         data({"event": EVENT, "t": time}, time="t", **options)
+
+
+def test_text_in_a_time_that_was_found_is_no_missing_value():
+    with pytest.raises(InputError, match="must be a number, and is not in row 1"):
+        data({"event": EVENT, "time": ["about 30", *map(str, TIME[1:])]})
 
 
 def test_a_few_rows_without_a_time_are_left_out_and_counted():

@@ -125,15 +125,7 @@ def tied_to_follow_up(columns: Mapping[str, Floats], follow_up: FollowUp) -> lis
 
 
 def _named(table: Table, entry: str) -> Times:
-    times = Times(tuple(map(table.column, named_columns(table, [entry]))))
-    for column in map(without_unknowns, times.columns):
-        if (stray := column.numbers.stray).any():
-            raise InputError(
-                f"The follow-up time {column.name!r} must be a number, and is not in "
-                f"{_rows(table, stray)}. For dates, add a column with the days between them; for a "
-                "code, use --missing."
-            )
-    return times
+    return Times(tuple(map(table.column, named_columns(table, [entry]))))
 
 
 def _time_question(table: Table, problem: str) -> Question:
@@ -156,6 +148,13 @@ def _by_horizon(
     notes: Notes,
 ) -> Target:
     outcome, rows = table.column(target.labels["target"]), table.take(target.rows)
+    for column in map(without_unknowns, times.columns):
+        if (stray := column.numbers.stray).any():
+            raise InputError(
+                f"The follow-up time {column.name!r} must be a number, and is not in "
+                f"{_rows(rows, stray)}. For dates, add a column with the days between them; for a "
+                "code, use --missing."
+            )
     if named and (times.values < 0).any():
         raise InputError(
             f"The follow-up time {times.name!r} is negative in {_rows(rows, times.values < 0)}. "

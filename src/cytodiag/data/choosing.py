@@ -8,7 +8,7 @@ import numpy as np
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.censoring import tied_to_follow_up
 from cytodiag.data.dataset import Encoded
-from cytodiag.data.endpoints import MAYBE_TIME, find_endpoints
+from cytodiag.data.endpoints import BARE_TIME, MAYBE_TIME, find_endpoints
 from cytodiag.data.features import FeatureReader, pool_rare, singles_out, stack
 from cytodiag.data.leaks import filling_predicts, find_class_leaks, find_leaks
 from cytodiag.data.notes import Notes
@@ -90,7 +90,11 @@ class FeatureChooser:
                 use = keep(name, "use it, if it is known before the outcome")
                 problem = f"{name!r} {finding.reason}."
                 timed = [Answer("use it as the follow-up time", {"time": name})]
-                answers = leave_out(name), use, *timed * (finding == MAYBE_TIME and untimed)
+                answers = (
+                    leave_out(name),
+                    use,
+                    *timed * (finding in (MAYBE_TIME, BARE_TIME) and untimed),
+                )
                 self.reader.notes.doubt(name, problem, *answers)
 
     def drop_entry_years(self, follow_up: FollowUp) -> None:

@@ -26,7 +26,9 @@ _EVENT = (
     r"|(disease|progression|recurrence|relapse|event|metastasis|tumou?r|cancer) ?free"
     r"|dss|css|dfs|pfs|rfs|efs|dmfs|mfs|lrfs|pfi|dfi|ttp|bcr"
 )
-_FOLLOW_UP = r"follow ?up|fu|fup|obs|observation|last (contact|seen|known|alive|visit|follow ?up)"
+_FOLLOW_UP = (
+    r"follow ?up|followed|fu|fup|obs|observation|last (contact|seen|known|alive|visit|follow ?up)"
+)
 _FILLER = (
     rf"status|stat|flag|ind|indicator|event|to|until|of|in|at|any|all|cause|overall|total|local"
     rf"|distant|tumou?r|disease|cancer|specific|hospital|yn|first|\d+[a-z]?|{_UNIT}"
@@ -35,7 +37,7 @@ _EARLIER = (
     r"prior|prev(ious)?|history|hx|past|baseline|before|pre|since|famil(y|ial)|father|mother"
     r"|parents?|sibling|spouse|partner|child(ren)?|donor|life|predicted|expected|risk|score"
 )
-_BARE_TIME = re.compile(
+_TIME_NAME = re.compile(
     rf"time( (in )?({_UNIT}))?|((overall|total) )?({_DEATH}|follow ?up)|[sdr]time|tte|lenfol"
     rf"|({_DEATH}|{_EVENT}|os|fu)(time|days|weeks|months|years)"
     rf"|(t ?|time)({_DEATH}|{_EVENT}|os)|dfs|pfs|rfs|dss"
@@ -55,6 +57,7 @@ TIME = Finding("survival or follow-up time, which gives the outcome away")
 ENDPOINT = Finding("another endpoint, not known at the time of prediction")
 FORM = Finding("a form's completion status")
 MAYBE_TIME = Finding("may be a follow-up time: it is shorter for those with the outcome", False)
+BARE_TIME = Finding("may be the time to the event, or to the last contact", False)
 MAYBE_ENDPOINT = Finding("may be another endpoint: it follows the outcome closely", False)
 
 
@@ -63,7 +66,7 @@ def is_follow_up(name: str) -> bool:
     spelt = words(name)
     timed = says(f"{_UNIT}|age at", spelt) and not says(_EARLIER, spelt)
     ends = says(f"{_DEATH}|{_EVENT}|{_FOLLOW_UP}|os|(to|until) metastasis", spelt)
-    return (timed and ends) or bool(_BARE_TIME.fullmatch(spelt))
+    return (timed and ends) or bool(_TIME_NAME.fullmatch(spelt))
 
 
 def number_forms(table: Table) -> Table:
@@ -110,6 +113,8 @@ def _find_by_names(
     if not (named_event or words(target) == "status"):
         beside = {name for name in beside if words(target) in words(name)}
     found = dict(_times_by_values(numbers, found, beside, y)) | found
+    if named_event and not found:  # an event without a time, beside a column that may be it
+        found = {n: BARE_TIME for n, own in numbers.items() if _is_bare_span(n, own, y)}
     times = [name for name in numbers if name in found]
     is_event = named_event or any(found[time].plain for time in times)
     # With several times, the outcome has one, and the others belong to events nearby.
@@ -166,7 +171,7 @@ def says(pattern: str, spelt: str) -> bool:
 
 def subject(name: str) -> str:
     """What a name is about: "mi" for mi_status, days_to_mi and TIMEMI."""
-    rest = re.sub(rf"\b({_FILLER}|t|tt)\b", "", words(name)).replace(" ", "")
+    rest = re.sub(rf"\b({_FILLER}|t|tt|e)\b", "", words(name)).replace(" ", "")
     return rest.removeprefix("time").removesuffix("time")
 
 
@@ -236,6 +241,14 @@ def _suspicion(name: str, beside_outcome: bool) -> float:
     if says(f"{_EARLIER}|age", name):
         return 0
     return 0.3 if says(_UNIT, name) else 0.2 if beside_outcome else 0
+
+
+def _is_bare_span(name: str, values: Floats, y: Bools) -> bool:
+    """Named only by a unit, starting near 0, and no longer for those with the event."""
+    if not re.fullmatch(r"days?|weeks?|months?|years?|t|duration", words(name)):
+        return False
+    early = 0 <= np.fmin.reduce(values) < np.nanmedian(values) / 4
+    return bool(early and not shorter(values, (~y).astype(float), 0.45))
 
 
 def _is_time_to(values: Floats, y: Bools, most: float) -> bool:

@@ -32,7 +32,7 @@ _EVENT = r"events?|censor\w*|cens|fail(ed|ure)$|readmi\w+|efs"
 _NO_EVENT = r"alive|living|surviv(ed|or)|censored|ned|free|no|non|not"
 _DIAGNOSIS = r"diagnos\w+|dx|malignan\w+|benign|histolog\w+|patholog\w+|subtype|type|grade|stage"
 _DIAGNOSIS += r"|case|controls?|healthy|normal"
-_UNNAMED = re.compile(r"outcome|target|y|d|e|")
+_UNNAMED = re.compile(r"outcome|target|label|class|y|d|e|")
 _BOUNDED = re.compile(  # an outcome that has its own horizon
     r"(\d|one|two|three|five|ten) ?(d|days?|w|wks?|weeks?|m|mos?|months?|y|yrs?|years?)\b"
     r"|\b(day|week|month|year) ?\d|\b(in ?hospital|hospital|icu|inpatient|(peri|post) ?op\w*)\b"
@@ -77,10 +77,14 @@ def find_times(
     usable = [t for t in (*spans, *_joined(spans, y)) if _covers_both(t.values, y)]
     if not is_event:  # then the values must show it
         usable = [t for t in usable if shorter(t.values, y.astype(float), 0.42)]
-    if not (is_event or unnamed) and (death_columns(table) or any(map(_is_status, table.columns))):
+    if not (is_event or unnamed):  # a time may well be that of another endpoint
+        other = death_columns(table) or any(map(_is_status, table.columns))
         usable = [
-            t for t in usable if _shares_subject(t.columns[0], outcome)
-        ]  # the rest are theirs
+            t
+            for t in usable
+            if _shares_subject(t.columns[0], outcome)
+            or not (other or _endpoint(_spelt(t.columns[0])))
+        ]
     found, own = _belonging(usable, outcome, endpoint)
     if not found:
         if spans and is_event:
@@ -100,7 +104,7 @@ def find_times(
         return None
     # A time without a subject may run to a death that another column records.
     rival = endpoint not in ("death", "specific death", None) and death_columns(table)
-    if len(found) == 1 and (own or ((is_event or unnamed) and not rival)):
+    if len(found) == 1 and (own or ((is_event or name in ("outcome", "d", "e")) and not rival)):
         return found[0]
     uses = (Answer(f"use {t.name!r} as its time", {"time": t.name}) for t in found)
     problem = f"{outcome.name!r} may be an event that a follow-up time belongs to."
@@ -150,7 +154,7 @@ def _shares_subject(column: Column, outcome: Column) -> bool:
 def _is_span(column: Column, outcome: Column) -> bool:
     """An age at death or a calendar year is no time from the start of follow-up."""
     named = is_follow_up(column.name) or is_follow_up(column.title) or words(column.name) == "ttr"
-    timed = unit_of(column.name) or "time" in column.name.lower()
+    timed = unit_of(column.name) or re.search(r"time|\bt\b", words(column.name))
     if not (named or (timed and _shares_subject(column, outcome))) or column.distinct < 4:
         return False
     values = Times((column,)).values
