@@ -80,7 +80,7 @@ def _cases(
     if ranges and checked is not None:
         named = named_columns(table, options.keep)
         kept = [name for name in schema.names if named and table.column(name).name in named]
-        unread = unseen[checked] | unreadable[checked]
+        unread = unseen[checked] | unreadable[checked] if unseen.any() else unreadable[checked]
         check_scales(table.name, x[checked], unread, schema, ranges, kept)
     return Cases(x, unseen, unreadable, _identifiers(table, schema), table.notes)
 
@@ -212,7 +212,7 @@ def _read_features(
 ) -> tuple[Floats, Bools, Bools]:
     columns = _columns(table, schema)
     shape = len(table), len(schema.features)
-    x, unseen, unreadable = np.empty(shape, order="F"), np.zeros(shape, bool), np.zeros(shape, bool)
+    x, unseen, unreadable = np.empty(shape, order="F"), *np.zeros((2, *shape), bool)
     for at, (feature, column) in enumerate(zip(schema.features, columns, strict=True)):
         if feature.missing_codes or feature.ceiling is not None:
             column = replace(column.without(feature.missing_codes), ceiling=feature.ceiling)
@@ -221,6 +221,9 @@ def _read_features(
             continue
         if feature.ticked:
             x[:, at], unreadable[:, at] = read_ticks(column)
+            continue
+        if (plain := column.plain) is not None:
+            x[:, at] = plain
             continue
         binary = ranges is not None and (ranges.low[at], ranges.high[at]) == (0, 1)
         column = without_unit(column, feature.unit)

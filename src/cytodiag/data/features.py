@@ -263,7 +263,7 @@ def singles_out(encoded: Encoded, patients: Ints) -> bool:
 
 
 def _at_least(count: int, patients: Ints) -> bool:
-    return any(len(np.unique(part)) >= count for part in (patients[:50], patients))
+    return len(set(patients[:50].tolist())) >= count or len(np.unique(patients)) >= count
 
 
 def stack(columns: Sequence[Floats]) -> Floats:

@@ -59,7 +59,7 @@ def check_scales(
 def _unread(
     x: Floats, unread: Bools, schema: Schema, ranges: Ranges, kept: Collection[str]
 ) -> Iterator[Doubt]:
-    counts = unread.sum(axis=0)
+    counts = np.bincount(np.flatnonzero(unread) % x.shape[1])
     for at in np.flatnonzero(counts >= MOST_UNREAD * FEWEST_ROWS):
         feature, filled = schema.features[at], np.count_nonzero(unread[:, at] | ~np.isnan(x[:, at]))
         if feature.name in kept or filled < FEWEST_ROWS or counts[at] < MOST_UNREAD * filled:

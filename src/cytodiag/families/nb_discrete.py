@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from cytodiag.arrays import Floats
+from cytodiag.arrays import Floats, Ints
 from cytodiag.families.family import Batch, Family, State
 from cytodiag.families.settings import categories, count, number, positive, scaling
 from cytodiag.numerics.bins import MOST_BINS, bin_codes, bin_edges, class_counts
+from cytodiag.numerics.compiled import checked_kernel, exp, kernel
 from cytodiag.numerics.logistic import log_odds
 
 
@@ -26,15 +27,37 @@ def _blurred(counts: Floats, width: float) -> Floats:
     """Each bin also counts the rows of the others, by a Gaussian of their distance in rank."""
     if not width:
         return counts.astype(float)
-    rows = counts.sum(axis=0)
+    rows, blurred = counts.sum(axis=0), np.empty(counts.shape)
     ranks = (rows.cumsum(axis=1) - rows / 2) / rows.sum(axis=1, keepdims=True)
-    nearness = np.exp(-(((ranks[:, :, None] - ranks[:, None, :]) / width) ** 2) / 2)
-    return (nearness @ counts[..., None])[..., 0]
+    _blur(counts, ranks / width, blurred)
+    return blurred
+
+
+@kernel
+def _blur(counts: Floats, ranks: Floats, out: Floats) -> None:
+    for column in range(len(ranks)):
+        for at in range(ranks.shape[1]):
+            negative = positive = 0.0
+            for other in range(ranks.shape[1]):
+                gap = ranks[column, at] - ranks[column, other]
+                nearness = exp(-gap * gap / 2)
+                negative += nearness * counts[0, column, other]
+                positive += nearness * counts[1, column, other]
+            out[0, column, at], out[1, column, at] = negative, positive
 
 
 def score(state: State, x: Floats, batch: Batch) -> Floats:
-    codes = bin_codes(x, state["edges"])
-    return state["prior"] + state["evidence"][:, np.arange(len(codes))[:, None], codes].sum(axis=1)
+    scores = np.zeros((len(state["evidence"]), len(x)))
+    _add_evidence(state["evidence"], bin_codes(x, state["edges"]), scores)
+    return state["prior"] + scores
+
+
+@checked_kernel
+def _add_evidence(evidence: Floats, codes: Ints, scores: Floats) -> None:
+    for candidate in range(len(scores)):
+        for column in range(len(codes)):
+            for row in range(codes.shape[1]):
+                scores[candidate, row] += evidence[candidate, column, codes[column, row]]
 
 
 FAMILY = Family(

@@ -17,6 +17,8 @@ SURE = 20.0  # log odds
 
 def soft_clip(scores: Floats) -> Floats:
     """Shrink what lies beyond SURE, keeping the order: naive Bayes can reach a billion."""
+    if np.abs(scores).max(initial=0) <= SURE:
+        return scores
     kept = np.clip(scores, -SURE, SURE)
     return kept + np.sign(scores) * np.log1p(np.abs(scores - kept))
 

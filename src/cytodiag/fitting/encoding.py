@@ -32,7 +32,9 @@ class Encoder:
         return self._finish(self._expand(x))
 
     def _expand(self, x: Floats) -> Floats:
-        out = x.take(self.source, axis=1)
+        out = np.empty((len(x), len(self.source)))
+        if not _take_columns(x, self.source, out):
+            raise ValueError("a column is made from a feature that does not exist")
         if (indicators := (self.category >= 0).nonzero()[0]).size:
             codes = out[:, indicators]
             out[:, indicators] = np.where(
@@ -136,6 +138,24 @@ def _layout(x: Floats, y: Floats, categorical: Categorical, one_hot: bool) -> En
         line[: len(own)] = own
     rated = np.searchsorted(source, np.array(list(rates), np.intp))
     return Encoder(source, category, rated, table, none, none, none, none)
+
+
+@exact_kernel
+def _take_columns(x: Floats, source: Ints, out: Floats) -> bool:
+    """NumPy takes three times as long to turn a table's columns into rows."""
+    for feature in source:
+        if not 0 <= feature < x.shape[1]:
+            return False
+    if x.strides[0] > x.strides[1]:  # stored by rows
+        for row in range(len(x)):
+            for column in range(len(source)):
+                out[row, column] = x[row, np.uint64(source[column])]
+        return True
+    for start in range(0, len(x), 64):
+        for column, feature in enumerate(source):
+            for row in range(np.uint64(start), np.uint64(min(start + 64, len(x)))):
+                out[row, column] = x[row, np.uint64(feature)]
+    return True
 
 
 @exact_kernel

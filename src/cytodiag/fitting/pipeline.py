@@ -12,6 +12,7 @@ from cytodiag.fitting.encoding import Categorical, Encoder, categorical_of, fit_
 from cytodiag.numerics.chi_square import best_columns, rank_columns
 
 BLOCK_ROWS = 1024  # scored at a time, which bounds the size of a distance matrix
+BLOCK_CELLS = 1 << 16  # so that the steps on a wide block stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,10 @@ class Pipeline:
     def score(self, x: Floats) -> Floats:
         """(candidates, rows)."""
         scores = np.empty((len(self.batch), len(x)))
-        for start in range(0, len(x), BLOCK_ROWS):
-            block = self.encoded(x[start : start + BLOCK_ROWS])
-            scores[:, start : start + BLOCK_ROWS] = self.family.score(self.state, block, self.batch)
+        rows = BLOCK_ROWS if self.family.holds_rows else min(BLOCK_ROWS, 16 + BLOCK_CELLS // x.shape[1])
+        for start in range(0, len(x), rows):
+            block = self.encoded(x[start : start + rows])
+            scores[:, start : start + rows] = self.family.score(self.state, block, self.batch)
         return scores
 
     def encoded(self, x: Floats) -> Floats:

@@ -12,6 +12,7 @@ from cytodiag.phrases import listing
 
 REACH = 3  # a value is wild this many training ranges beyond the range
 WILD_SHARE = 0.01  # of a wide table's columns may be wild, as some always are by chance
+CACHED_CELLS = 1 << 20
 KINDS = ("", "imputed", "unseen category", "not a number", "outside range", "far outside range")
 IMPUTED, UNSEEN, UNREADABLE, OUTSIDE, WILD = range(1, 6)
 
@@ -28,7 +29,7 @@ class Screening:
 
     def flags(self, names: list[str]) -> pd.api.extensions.ExtensionArray:
         """Each row's doubts in words. Rows with the same doubts share one text."""
-        rows = np.flatnonzero(self.doubts.any(axis=1))
+        rows = np.unique(np.flatnonzero(self.doubts > 0) // len(names))
         patterns = self.doubts[rows].view(f"V{len(names)}").ravel()
         _, firsts, places = np.unique(patterns, return_index=True, return_inverse=True)
         codes = np.zeros(len(self.doubts), np.intp)
@@ -50,7 +51,7 @@ def screen(
 ) -> Screening:
     doubts = np.zeros(x.shape, np.int8)
     # Few cells are in doubt, so the finer checks look at those alone.
-    rows, columns = places_of(~((x >= profile.usual_low) & (x <= profile.usual_high)))
+    rows, columns = _unusual(x, profile)
     values = x[rows, columns]
     numeric = np.array([not feature.categories for feature in schema.features])[columns]
     missing = np.isnan(values)
@@ -58,11 +59,23 @@ def screen(
     wild = numeric & _is_wild(values, profile.usual_low[columns], profile.usual_high[columns])
     doubts[rows, columns] = np.select([wild, outside, missing], [WILD, OUTSIDE, IMPUTED])
     for kind, cells in (UNSEEN, unseen), (UNREADABLE, unreadable):
-        if cells is not None:
+        if cells is not None and cells.any():
             doubts[cells] = kind
-    blank = blank_shares(x, profile.missing) > profile.most_blank
-    wild_cells = np.bincount(rows[wild], minlength=len(x))
-    return Screening(doubts, blank, wild_cells > WILD_SHARE * x.shape[1])
+    blank, refused = np.zeros((2, len(x)), bool)
+    doubted, places = np.unique(rows, return_inverse=True)
+    blank[doubted] = blank_shares(x[doubted], profile.missing) > profile.most_blank
+    refused[doubted] = np.bincount(places, wild) > WILD_SHARE * x.shape[1]
+    return Screening(doubts, blank, refused)
+
+
+def _unusual(x: Floats, profile: Profile) -> tuple[Ints, Ints]:
+    """The rows and columns of cells that are blank or outside the usual range."""
+    usual, step = np.empty_like(x, bool), max(1, CACHED_CELLS // len(x))
+    for start in range(0, x.shape[1], step):
+        some = slice(start, start + step)
+        np.greater_equal(x[:, some], profile.usual_low[some], out=usual[:, some])
+        usual[:, some] &= x[:, some] <= profile.usual_high[some]
+    return places_of(np.logical_not(usual, out=usual))
 
 
 def _is_wild(values: Floats, low: Floats, high: Floats) -> Bools:

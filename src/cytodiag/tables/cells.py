@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -87,6 +88,7 @@ def cell_text(value: Any) -> str:
     return "" if value is None or value is pd.NA else str(value)
 
 
+@lru_cache(1 << 14)  # every check asks again for each column's name
 def words(name: str) -> str:
     """PatientID, patient_id and "Patient Id." all give "patient id"; "Case #" gives "case no"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no ")

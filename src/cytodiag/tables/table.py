@@ -96,6 +96,14 @@ class Column:
         values[np.isinf(values)] = np.nan
         return Numbers(values, stray)
 
+    @property
+    def plain(self) -> Floats | None:
+        """The values as they are stored, if they are numbers that `measured` would not change."""
+        if self.cells.type == pa.string() or self.missing or self.labels or self.ceiling is not None:
+            return None
+        values = np.asarray(self.cells)
+        return None if np.isinf(values).any() else values
+
     @cached_property
     def measured(self) -> Numbers:
         """As `numbers`, for a column that is known to be a measurement: <5 is a number too."""
