@@ -31,6 +31,7 @@ def test_help_loads_no_numerical_library_and_a_study_no_slow_one():
     assert imported("compare", "--help") & {"click", "numpy", "pandas", "numba"} == {"click"}
     study = imported("compare", "wdbc", "--models", "nb-gaussian")
     assert study & {"numpy", "sklearn", "matplotlib", "jinja2"} == {"numpy"}
+    assert imported("inspect", "wpbc") & {"numpy", "numba"} == {"numpy"}
 
 
 def test_compare_prints_a_leaderboard_and_writes_its_folder(tmp_path):

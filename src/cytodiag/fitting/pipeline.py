@@ -26,7 +26,11 @@ class Pipeline:
     def score(self, x: Floats) -> Floats:
         """(candidates, rows)."""
         scores = np.empty((len(self.batch), len(x)))
-        rows = BLOCK_ROWS if self.family.holds_rows else min(BLOCK_ROWS, 16 + BLOCK_CELLS // x.shape[1])
+        rows = (
+            BLOCK_ROWS
+            if self.family.holds_rows
+            else min(BLOCK_ROWS, 16 + BLOCK_CELLS // x.shape[1])
+        )
         for start in range(0, len(x), rows):
             block = self.encoded(x[start : start + rows])
             scores[:, start : start + rows] = self.family.score(self.state, block, self.batch)

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from cytodiag.phrases import count, counted, listing, moment
+from cytodiag.report.inspection import follow_up
 from cytodiag.report.numbers import (
     measurement,
     p_value,
@@ -66,16 +67,6 @@ def side_name(data: CohortSummary, side: Side) -> str:
     """A class as it is predicted, which is as it stands at the horizon, if there is one."""
     name, when = class_name(data, side), "by" if side == "positive" else "at"
     return f"{name} {when} {horizon(data['time'])}" if data["time"] else name
-
-
-def follow_up(data: CohortSummary) -> str:
-    if not (time := data["time"]):
-        return ""
-    return (
-        f"Risks are those of the event by {horizon(time)}. By then {count(time['events'])} had it, "
-        f"and {count(time['censored'])} had left follow-up without it; allowing for those, the "
-        f"risk is {percent(time['risk'])}."
-    )
 
 
 def cohort(data: CohortSummary, features: int | None = None) -> str:

@@ -1,7 +1,6 @@
 """How a table was read, as text within 80 columns."""
 
-from cytodiag.phrases import count, counted
-from cytodiag.report.findings import follow_up
+from cytodiag.phrases import count, counted, moment
 from cytodiag.report.numbers import percent
 from cytodiag.report.text import bullets, paragraph, table
 from cytodiag.summary.types import CohortSummary, ColumnSummary, InspectionSummary
@@ -64,3 +63,14 @@ def _columns(columns: list[ColumnSummary]) -> str:
 
 def _why(column: ColumnSummary) -> str:
     return "" if column["reason"] == column["role"] else column["reason"] or ""
+
+
+def follow_up(data: CohortSummary) -> str:
+    if not (time := data["time"]):
+        return ""
+    when = moment(time["horizon"], time["unit"], time["column"])
+    return (
+        f"Risks are those of the event by {when}. By then {count(time['events'])} had it, "
+        f"and {count(time['censored'])} had left follow-up without it; allowing for those, the "
+        f"risk is {percent(time['risk'])}."
+    )

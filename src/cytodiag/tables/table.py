@@ -99,7 +99,12 @@ class Column:
     @property
     def plain(self) -> Floats | None:
         """The values as they are stored, if they are numbers that `measured` would not change."""
-        if self.cells.type == pa.string() or self.missing or self.labels or self.ceiling is not None:
+        if (
+            self.cells.type == pa.string()
+            or self.missing
+            or self.labels
+            or self.ceiling is not None
+        ):
             return None
         values = np.asarray(self.cells)
         return None if np.isinf(values).any() else values
