@@ -17,7 +17,7 @@ def crop(source, random):
         centre = random.choice(source.centres) + random.uniform(-26, 26, 2)
     angle, stretch = random.uniform(0, 2 * np.pi), np.exp(random.normal(0, 0.1))
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    zoom = source.zoom * np.exp(random.uniform(-0.4, 0.4))
+    zoom = source.zoom * np.exp(random.uniform(-0.45, 0.55))
     linear = zoom * np.diag([stretch * random.choice([-1, 1]), 1 / stretch]) @ turn
 
     def warp(array, linear, side, border):

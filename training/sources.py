@@ -94,14 +94,14 @@ def roughen(image, labels, random):
 
     white = max(image.max(), 170)
     density = -np.log(np.maximum(image, 4) / np.float32(white))
-    chromatin, gain = grain(random.uniform(1.2, 2.5)), np.zeros(labels.shape, np.float32)
+    chromatin, gain = grain(random.uniform(0.9, 2.5)), np.zeros(labels.shape, np.float32)
     share = random.uniform(0.3, 1)
     for box, inside in nuclei(labels):
         depth = cv2.distanceTransform(np.pad(inside, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
         if depth.max() > 8 and random.random() < share and is_single(inside):
             rim = random.uniform(2.5, 4.5)
             core = ((depth - rim) / 2.5).clip(0, 1)
-            clearing = random.uniform(0.05, 0.25) * chromatin[box] - random.uniform(0, 0.45)
+            clearing = random.uniform(0.05, 0.3) * chromatin[box] - random.uniform(0, 0.5)
             gain[box] += core * clearing
             y, x = np.indices(inside.shape) - random.uniform(0.3, 0.7, (2, 1, 1)) * np.reshape(
                 inside.shape, (2, 1, 1)
@@ -115,7 +115,11 @@ def roughen(image, labels, random):
     texture = random.uniform(0, 0.15) * grain(random.uniform(1.2, 4)) - random.uniform(-0.1, 0.3)
     gaps = grain(random.uniform(4, 14)) + 0.3 * grain(2) - random.uniform(0, 2.5)
     gain += outside * ((1 + texture + fibres) * (1 - 0.85 * (1.5 * gaps).clip(0, 1)) - 1)
-    return (white * np.exp(-density * np.maximum(1 + gain, 0)[..., None])).astype(np.uint8)
+    density *= np.maximum(1 + gain, 0)[..., None]
+    # Red cells and collagen are as dark as nuclei, but take only eosin.
+    red = (3 * (grain(random.uniform(3, 7)) - random.uniform(1.6, 3))).clip(0, 1) + abs(fibres)
+    density += (outside * red * random.uniform(0, 1))[..., None] * np.float32([0.1, 1, 0.6])
+    return (white * np.exp(-density)).astype(np.uint8)
 
 
 def cric(folder, random):

@@ -4,7 +4,7 @@ A stage takes the dataclass of its own options, and `COMMANDS` says which of the
 """
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from cytodiag.declaring import (
@@ -229,7 +229,9 @@ _PATH: dict[str, Any] = {"read": os.path.expanduser, "expects": "a path", "local
 class ImageOptions(Options):
     """How images are measured. Python's `labels` may be a DataFrame."""
 
-    labels: Any = free("CSV", "Diagnoses and more, joined by the column 'image'.", local=True)
+    labels: Any = free(
+        "CSV", "Diagnoses and more, joined by the column 'image'.", local=True, recorded=False
+    )
     pixel_size: float | None = size(
         "MICRONS",
         "The width of a pixel.",
@@ -247,7 +249,11 @@ class ImageOptions(Options):
         label="Nucleus width in pixels",
     )
     preparation: str | None = text(
-        "tissue|smear", "What the images show.", "tissue|smear", "tissue or smear", usual="tissue"
+        "tissue|smear",
+        "What the images show.",
+        "tissue|smear",
+        "tissue or smear",
+        usual="by the stain",
     )
     masks: str | None = free("DIR", "Use these outlines: label images or GeoJSON.", **_PATH)
     outlines: str | None = free("DIR", "Write the outlines here, with a page to check.", **_PATH)
@@ -273,6 +279,8 @@ def _taken(*stages: type[Options], without: str = "", only: str = "") -> dict[st
 
 
 _STUDY = ModelOptions, Design, DataOptions, Resources
+# A model takes a folder of images in place of a table, and no client can name a folder.
+_OF_FOLDERS = {name: replace(o, local=True) for name, o in _taken(ImageOptions).items()}
 COMMANDS = {
     "compare": _taken(*_STUDY, without="model"),
     "inspect": _taken(DataOptions),
@@ -281,7 +289,10 @@ COMMANDS = {
     | _taken(SweepOptions, Protocol, DataOptions, Resources, without="reference by all_classes"),
     "reproduce": _taken(Design, Resources, only="seed jobs"),
     "train": _taken(ReportOptions, *_STUDY, without="models permutations by"),
-    "predict": _taken(Scoring) | _taken(Roles, only="keep missing") | _taken(FileOptions),
-    "validate": _taken(UpdateOptions, DataOptions, without="fold_column"),
+    "predict": _taken(Scoring)
+    | _taken(Roles, only="keep missing")
+    | _taken(FileOptions)
+    | _OF_FOLDERS,
+    "validate": _taken(UpdateOptions, DataOptions, without="fold_column") | _OF_FOLDERS,
 }
 OPTIONS = {name: option for taken in COMMANDS.values() for name, option in taken.items()}

@@ -94,6 +94,12 @@ def test_the_nuclei_that_cric_marks_in_a_field_are_found():
     assert labels.max() < 2 * len(marks)
 
 
+def test_the_stain_tells_the_preparation(folder):
+    smears = cytodiag.measure([PAP / "images" / name for name in ("004.jpg", "108.jpg")])
+    assert smears.measured_with[0].startswith("segmenter=smear")
+    assert cytodiag.measure(folder).measured_with[0].startswith("segmenter=tissue")
+
+
 def test_the_command_flags_a_bad_file_and_goes_on(folder, tmp_path):
     (folder / "c.jpg").write_text("not an image")
     (folder / "._a.png").write_text("a Mac's litter")

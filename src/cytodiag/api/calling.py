@@ -15,6 +15,7 @@ from cytodiag.declaring import Option, entries
 from cytodiag.errors import InputError, unknown
 from cytodiag.options import COMMANDS, OPTIONS, DataOptions
 
+Progress = Callable[[int, int], None]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SHARED = {
@@ -23,7 +24,8 @@ _SHARED = {
 y : array or str, optional
     The outcome, if `data` lacks it; or the name of its column.""",
     "cases": """data : path, DataFrame, array, dict or list of dicts
-    The cases. Columns match by name, or by position if they have none.""",
+    The cases. Columns match by name, or by position if they have none. A model of images
+    also takes their folder.""",
     "model": """model : TrainedModel, path or bytes
     A model, or its file.""",
     "progress": """progress : callable, optional

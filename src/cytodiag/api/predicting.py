@@ -2,13 +2,14 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from cytodiag.api.calling import takes
+from cytodiag.api.calling import Progress, takes
+from cytodiag.api.measuring import Place, as_table, measure_like
 from cytodiag.api.views import View
 from cytodiag.data.cases import load_cases, stream_cases
 from cytodiag.data.dataset import Cases
@@ -36,12 +37,15 @@ class TrainedModel(View[ModelSummary | ClassesModelSummary]):
         self.model, self.summary = model, describe(model)
 
     @takes("predict")
-    def predict(self, data: Any, **options: Any) -> pd.DataFrame:
+    def predict(
+        self, data: Any, *, progress: Progress | None = None, **options: Any
+    ) -> pd.DataFrame:
         """Score new cases.
 
         Parameters
         ----------
         {cases}
+        {progress}
         {options}
 
         Returns
@@ -50,19 +54,22 @@ class TrainedModel(View[ModelSummary | ClassesModelSummary]):
             Each case's risk, decision and flags, under a DataFrame's own index. Its
             `attrs["assumptions"]` say what was assumed about a file.
         """
-        *earlier, table = self.stream(data, **options)
+        *earlier, table = self.stream(data, progress=progress, **options)
         if earlier:
             table, attrs = pd.concat([*earlier, table]), table.attrs
             table.attrs = attrs
         return _indexed_like(data, table, options)
 
     @takes("predict")
-    def stream(self, data: Any, **options: Any) -> Iterator[pd.DataFrame]:
+    def stream(
+        self, data: Any, *, progress: Progress | None = None, **options: Any
+    ) -> Iterator[pd.DataFrame]:
         """Score a long text file a piece at a time, in memory that does not grow with its rows.
 
         Parameters
         ----------
         {cases}
+        {progress}
         {options}
 
         Yields
@@ -71,6 +78,7 @@ class TrainedModel(View[ModelSummary | ClassesModelSummary]):
             The next rows of what `predict` gives, with all that was assumed so far.
         """
         model, scoring, done = self.model, Scoring.of(**options), 0
+        data = as_table(data, model.schema, options, progress)
         assumed: dict[str, None] = {}
         for cases in stream_cases(
             data, model.schema, DataOptions.of(**options), model.profile.ranges
@@ -101,6 +109,13 @@ class TrainedModel(View[ModelSummary | ClassesModelSummary]):
         parts = case_contributions(self.model, cases, *self.model.judge_each(cases))
         return _indexed_like(data, pd.DataFrame(parts, columns=self.model.schema.names), options)
 
+    @takes("measure")
+    def measure(
+        self, images: Place | Iterable[Place], *, progress: Progress | None = None, **options: Any
+    ) -> pd.DataFrame:
+        """As `cytodiag.measure`, but in the way that this model's own images were measured."""
+        return measure_like(images, options, progress, self.model.schema)
+
     def to_bytes(self) -> bytes:
         """The content of its file."""
         return model_bytes(self.model)
@@ -110,6 +125,7 @@ class TrainedModel(View[ModelSummary | ClassesModelSummary]):
         write_file(path, self.to_bytes())
 
     def _cases(self, data: Any, options: dict[str, Any]) -> Cases:
+        data = as_table(data, self.model.schema, options, None)
         return load_cases(
             data, self.model.schema, DataOptions.of(**options), self.model.profile.ranges
         )
@@ -152,13 +168,16 @@ def load(source: Source | TrainedModel) -> TrainedModel:
 
 
 @takes("predict")
-def predict(model: Source | TrainedModel, data: Any, **options: Any) -> pd.DataFrame:
+def predict(
+    model: Source | TrainedModel, data: Any, *, progress: Progress | None = None, **options: Any
+) -> pd.DataFrame:
     """Score new cases with a saved model.
 
     Parameters
     ----------
     {model}
     {cases}
+    {progress}
     {options}
 
     Returns
@@ -166,4 +185,4 @@ def predict(model: Source | TrainedModel, data: Any, **options: Any) -> pd.DataF
     DataFrame
         Each case's risk, decision and flags, under a DataFrame's own index.
     """
-    return load(model).predict(data, **options)
+    return load(model).predict(data, progress=progress, **options)

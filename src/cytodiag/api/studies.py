@@ -8,6 +8,7 @@ from typing import Any
 
 from cytodiag.api.calling import command_line, takes, versions
 from cytodiag.api.classes import ClassesComparison, ClassesTraining, ClassesValidation
+from cytodiag.api.measuring import as_table
 from cytodiag.api.predicting import Source, TrainedModel, load
 from cytodiag.api.results import Comparison, Training, ValidationResult
 from cytodiag.api.updating import check_destination
@@ -144,7 +145,12 @@ def train(
 
 @takes("validate")
 def validate(
-    model: Source | TrainedModel, data: Any, y: Any = None, **options: Any
+    model: Source | TrainedModel,
+    data: Any,
+    y: Any = None,
+    *,
+    progress: Progress | None = None,
+    **options: Any,
 ) -> ValidationResult | ClassesValidation:
     """Measure a model on another labelled cohort, and recalibrate it there if asked.
 
@@ -152,6 +158,7 @@ def validate(
     ----------
     {model}
     {data}
+    {progress}
     {options}
 
     Returns
@@ -167,6 +174,7 @@ def validate(
             raise InputError("--update does not apply to a model of several classes.")
         check_destination(path, trained, model, data)
     loaded = trained.model
+    data = as_table(data, loaded.schema, options, progress, needs_labels=y is None)
     dataset = load_cohort(data, y, loaded.schema, DataOptions.of(**options), loaded.profile.ranges)
     file = Path(model).name if isinstance(model, str | os.PathLike) else "MODEL"
     command = command_line("validate", [file, dataset.name], options)

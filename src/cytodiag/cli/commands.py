@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -160,18 +161,18 @@ def train(data: str, out: str, as_json: bool, **options: Any) -> None:
 @data_argument
 @click.option("--out", metavar="FILE", help="Write the CSV here in place of stdout.")
 def predict(model: str, data: str, out: str | None, **options: Any) -> None:
-    """Score new cases with a saved model, as CSV."""
+    """Score new cases, or a folder of images, with a saved model, as CSV."""
     if out is not None:
-        check_file(out, inputs=[model, data])
+        check_file(out, inputs=[model, data, options["labels"]])
     counts: Counter[bool] = Counter()
 
     def tables() -> Iterator[Any]:
-        for table in cytodiag.load(model).stream(data, **options):
-            counts.update(table["decision"].isna().value_counts().to_dict())
-            yield table
+        with _measuring(data) as progress:
+            for table in cytodiag.load(model).stream(data, progress=progress, **options):
+                counts.update(table["decision"].isna().value_counts().to_dict())
+                yield table
 
-    with compile_notice():
-        _deliver_csv(tables(), out)
+    _deliver_csv(tables(), out)
     if refused := counts[True]:
         click.echo(f"No decision for {refused:,} of {counts.total():,} rows; see flags.", err=True)
 
@@ -184,7 +185,9 @@ def predict(model: str, data: str, out: str | None, **options: Any) -> None:
 def validate(model: str, data: str, out: str | None, as_json: bool, **options: Any) -> None:
     """Measure a saved model on another labelled cohort."""
     _check_folder(out, "validate")
-    _deliver(cytodiag.validate(model, data, **options), as_json, out)
+    with _measuring(data) as progress:
+        result = cytodiag.validate(model, data, progress=progress, **options)
+    _deliver(result, as_json, out)
     if options["update"]:
         click.echo(f"Saved the updated model to {options['update']}.", err=True)
 
@@ -216,6 +219,11 @@ def serve(model: str | None, port: int, host: str, token: str | None, launch: bo
     if launch:
         click.launch(page + (token or ""))
     server.run()
+
+
+def _measuring(data: str) -> AbstractContextManager[Any]:
+    """Only a folder of images takes long enough for a bar."""
+    return progress_bar("Measuring") if Path(data).is_dir() else compile_notice()
 
 
 def _check_folder(out: str | None, command: str) -> None:

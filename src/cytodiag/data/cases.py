@@ -16,7 +16,9 @@ from cytodiag.data.censoring import match_follow_up
 from cytodiag.data.dataset import OTHER, Cases, Dataset, Feature, Partition, Schema
 from cytodiag.data.features import named_columns, read_ticks
 from cytodiag.data.identifiers import find_identifiers, named_as
+from cytodiag.data.image_tables import check_measuring, set_aside, without_nuclei
 from cytodiag.data.kinds import without_unit
+from cytodiag.data.measured import FLAGS
 from cytodiag.data.missing import declare_missing, means_unknown, without_unknowns
 from cytodiag.data.notes import Notes
 from cytodiag.data.order import stage_parts
@@ -119,12 +121,12 @@ def load_cohort(
     sites = [column.name for column in others.columns if marks_sites(column)]
     finder = PatientFinder(
         inputs,
-        find_identifiers(others.dropping(*sites)),
+        find_identifiers(others.dropping(*sites, *set_aside(others))),
         dict(zip(schema.names, x.T, strict=True)),
         x,
         outcome.y,
         notes,
-        passed_over={*inputs.names} - {*others.names} | {*sites},
+        passed_over={*inputs.names} - {*others.names} | {*sites, *set_aside(others)},
     )
     patients = finder.find(options)
     notes.ask(table.name)
@@ -210,6 +212,7 @@ def _check_no_gap(table: Table, schema: Schema) -> None:
 def _read_features(
     table: Table, schema: Schema, ranges: Ranges | None
 ) -> tuple[Floats, Bools, Bools]:
+    check_measuring(table, schema)
     columns = _columns(table, schema)
     shape = len(table), len(schema.features)
     x, unseen, unreadable = np.empty(shape, order="F"), *np.zeros((2, *shape), bool)
@@ -233,6 +236,8 @@ def _read_features(
             unreadable[rows, at] = np.isnan(x[rows, at])
         if ranges and (marked := column.percent & ~np.isnan(x[:, at])).any():
             x[marked, at] *= percent_factor(feature, x[marked, at], ranges.low[at], ranges.high[at])
+    if schema.measured:  # an empty field gets no diagnosis, whatever else is known
+        x[without_nuclei(table)] = np.nan
     return x, unseen, unreadable
 
 
@@ -315,7 +320,7 @@ def _respelt(labels: Sequence[str], categories: Sequence[str]) -> dict[str, int]
 
 
 def _identifiers(table: Table, schema: Schema) -> pd.DataFrame:
-    known = {table.find(name) for name in schema.identifiers}
+    known = {table.find(name) for name in (*schema.identifiers, FLAGS)}
     features = {table.find(name) for name in schema.names}
     carried = {
         column.name: column.written.to_pandas()

@@ -69,6 +69,7 @@ class Schema:
     classes: tuple[str, ...] = ()  # where each is told from the rest; then no class is positive
     class_codes: tuple[str, ...] = ()  # the value that SPSS or Stata stored for each, if any
     candidates: tuple[str, ...] = ()  # the columns that training had, if the model needs fewer
+    measured: tuple[str, ...] = ()  # for images: each way in which they were measured
 
     @property
     def names(self) -> list[str]:
@@ -129,6 +130,7 @@ class Dataset:
     sites: Partition | None = None  # from --fold-column
     subgroups: Partition | None = None  # from --by
     reference: tuple[Encoded, ...] = ()  # the --reference columns, which need not be features
+    colour: tuple[Encoded, ...] = ()  # of measured images; the models must beat these too
     # These two are filled only for a cohort read under a saved model's schema; see Cases.
     unseen: Bools | None = None
     unreadable: Bools | None = None
@@ -157,11 +159,11 @@ class Dataset:
         return replace(self, outcome=self.outcome.learnt_from(train))
 
     def only(self, names: Sequence[str]) -> "Dataset":
-        """With just these columns, from among the features and the reference's."""
+        """With just these columns, from among the features and the yardsticks'."""
         known = {
             f.name: Encoded(f, own) for f, own in zip(self.schema.features, self.x.T, strict=True)
         }
-        known |= {column.feature.name: column for column in self.reference}
+        known |= {column.feature.name: column for column in (*self.reference, *self.colour)}
         schema = replace(self.schema, features=tuple(known[name].feature for name in names))
         return replace(
             self, schema=schema, x=np.column_stack([known[name].values for name in names])

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cytodiag.arrays import Bools, Ints
+from cytodiag.data import image_tables
 from cytodiag.data.builtin import uci_positive
 from cytodiag.data.censoring import with_follow_up
 from cytodiag.data.choosing import FeatureChooser
@@ -16,6 +17,7 @@ from cytodiag.data.endpoints import TIME, number_forms
 from cytodiag.data.features import FeatureReader, named_columns, pool_rare
 from cytodiag.data.identifiers import Names, find_identifiers, is_serial
 from cytodiag.data.kinds import Kind, kind_of
+from cytodiag.data.measured import IMAGE
 from cytodiag.data.missing import declare_missing
 from cytodiag.data.notes import Notes
 from cytodiag.data.pairs import holds_pairs, split_pairs
@@ -41,6 +43,7 @@ def load_dataset(data: Any, y: Any = None, options: DataOptions = DEFAULTS) -> D
     notes = Notes.of(table.notes)
     target = (table.column(options.target) if options.target else find_target(table, notes)).name
     table = declare_missing(table, options.missing, target)
+    table = image_tables.leaving_out_empty(table, target, notes)
     written, place = tuple(table.dropping(target).names), table.names.index(target)
     pairs = _pairs(table, target, options)
     table, options = split_pairs(table, pairs), _naming_parts(table, pairs, options)
@@ -117,17 +120,20 @@ def _build(table: Table, outcome: Target, options: DataOptions, notes: Notes) ->
     ignore, keep, categorical, numeric, reference = (
         named_columns(table, getattr(options, option)) for option in _LISTS
     )
+    keep, aside = [*keep, *image_tables.image_features(inputs)], image_tables.set_aside(inputs)
     reader = FeatureReader(inputs, set(keep), set(categorical), set(numeric), notes)
     times = outcome.times
     sites = _sites(inputs, y, options, notes)
-    identifiers = find_identifiers(inputs.dropping(*sites, *times))
-    roles = _roles(inputs, identifiers, sites, options)
+    identifiers = find_identifiers(inputs.dropping(*sites, *times, *aside))
+    if aside and (image := inputs.find(IMAGE)):
+        identifiers[image.name] = Names.RECORD
+    roles = aside | _roles(inputs, identifiers, sites, options)
     chooser = FeatureChooser(reader)
     declined = dict.fromkeys(ignore, "left out by --ignore") | dict.fromkeys(times, TIME.reason)
     chooser.read({name: role for name, role in roles.items() if name not in keep}, declined)
     _ask_about_stranded(table, chooser, identifiers, outcome)
 
-    settled = {*keep, *categorical, *sites, *times}
+    settled = {*keep, *categorical, *sites, *times, *aside}
     x, read = chooser.matrix(), dict(chooser.features)
     patients = PatientFinder(inputs, identifiers, chooser.values, x, y, notes, settled).find(
         options
@@ -156,6 +162,7 @@ def _build(table: Table, outcome: Target, options: DataOptions, notes: Notes) ->
         identifiers=tuple(name for name in inputs.names if name in identifiers),
         group=group,
         group_pattern=patients.pattern,
+        measured=image_tables.measurings(inputs, notes),
     )
     return Dataset(
         table.name,
@@ -169,6 +176,7 @@ def _build(table: Table, outcome: Target, options: DataOptions, notes: Notes) ->
         sites=read_sites(inputs, options.fold_column) if options.fold_column else None,
         subgroups=read_subgroups(inputs.column(options.by)) if options.by else None,
         reference=_reference(reader, reference, patients.codes),
+        colour=image_tables.colour_columns(inputs),
     )
 
 

@@ -12,7 +12,8 @@ SHAPES = ("radius", "texture", "perimeter", "area", "smoothness", "compactness",
           "concave_points", "symmetry", "fractal_dimension")  # fmt: skip
 # No copy of the Wisconsin data has these names, so its models cannot take the columns by mistake.
 NUCLEAR = tuple(f"nucleus_{s}_{summary}" for summary in ("mean", "se", "worst") for s in SHAPES)
-COLOUR = tuple(f"colour_{c}_{s}" for s in ("mean", "sd") for c in ("red", "green", "blue"))
+_CHANNELS = ("red", "green", "blue", "hue", "saturation", "value")
+COLOUR = tuple(f"colour_{channel}_{s}" for s in ("mean", "sd") for channel in _CHANNELS)
 MASKS = "masks"  # the segmenter of outlines that users bring
 SAME_SCALE = 0.05
 

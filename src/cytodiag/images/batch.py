@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cytodiag.data.measured import COLOUR, COUNTS, FLAGS, IMAGE, MASKS, NUCLEAR, RECORD, Measuring
@@ -14,7 +16,7 @@ from cytodiag.images.fields import Bench, FieldOfView
 from cytodiag.images.labels import read_labels
 from cytodiag.images.masks import find_masks
 from cytodiag.images.page import PAGE, outlines_page, preview_side
-from cytodiag.images.reading import ImageHeader, Unreadable, read_header
+from cytodiag.images.reading import ImageHeader, Unreadable, read_header, read_image
 from cytodiag.images.segmentation import segmenter
 from cytodiag.options import ImageOptions, Resources
 from cytodiag.phrases import counted, listing
@@ -37,15 +39,18 @@ def measure_images(
 ) -> pd.DataFrame:
     """`like` is how a model's images were measured. It settles what `options` leave open."""
     notes: list[str] = []
-    _check_names(files, by_stem=bool(options.outlines or options.masks))
     views = [FieldOfView(path) for path in files]
+    _check_names(views, by_stem=bool(options.outlines or options.masks))
     headers = _headers(views)
     carried = pd.DataFrame()
     if options.labels is not None:
-        carried = read_labels(options.labels, [path.name for path in files], notes)
+        carried = read_labels(options.labels, [view.name for view in views], notes)
     if options.outlines:
         check_folder(options.outlines, "measure", ("*.png", "*.tif", PAGE))
     scales = _scales(headers, options, like, notes)
+    if not (options.preparation or options.masks or like):
+        small = [files[at] for at in headers if headers[at].pixels < LARGE]
+        options = replace(options, preparation=_preparation(small or [files[min(headers)]], notes))
     bench, tools = _bench(files, options, like)
     for at, (size, diameter) in scales.items():
         views[at].measuring = replace(tools, pixel_size=size, diameter=diameter)
@@ -53,8 +58,6 @@ def measure_images(
     _run(bench, [(views[at], headers[at]) for at in headers], resources, progress)
     if not any(view.values for view in views):
         raise _nothing_read(views)
-    if bench.segmenter and not (like or options.preparation):
-        notes.append("The images are taken for tissue sections. For smears: --preparation smear")
     table = _table(views, carried)
     if options.outlines:
         outlines = dict(view.label_file for view in views if view.label_file)
@@ -64,8 +67,8 @@ def measure_images(
     return table
 
 
-def _check_names(files: Sequence[Path], by_stem: bool) -> None:
-    names = Counter(path.stem.lower() if by_stem else path.name for path in files)
+def _check_names(views: Sequence[FieldOfView], by_stem: bool) -> None:
+    names = Counter(Path(view.name).stem.lower() if by_stem else view.name for view in views)
     if twice := [name for name, count in names.items() if count > 1]:
         raise InputError(f"Several images are called {listing(twice)}. Give each its own name.")
 
@@ -149,11 +152,27 @@ def _rounded(value: float) -> float:
     return float(f"{value:.4g}")
 
 
+def _preparation(files: Sequence[Path], notes: list[str]) -> str:
+    """Papanicolaou's stain turns many cells blue-green, a colour that H&E never gives."""
+    shares = []
+    for path in files[:: 1 + len(files) // 12]:
+        with suppress(Unreadable):
+            pixels = read_image(path)[::6, ::6].astype(np.int16)
+            red, green, blue = pixels[pixels.min(2) < 190].T
+            if len(red) > pixels.size / 300:
+                shares.append(np.mean((green > red + 15) & (green > blue - 20)))
+    if shares and np.mean(shares) > 0.05:
+        notes.append("The images are taken for smears, by their blue-green stain (--preparation).")
+        return "smear"
+    notes.append("The images are taken for tissue sections. For smears: --preparation smear")
+    return "tissue"
+
+
 def _bench(
     files: Sequence[Path], options: ImageOptions, like: Sequence[Measuring]
 ) -> tuple[Bench, Measuring]:
     network, masks, embedder = None, {}, None
-    preparation = like[0].segmenter.partition("-")[0] if like else options.preparation or "tissue"
+    preparation = options.preparation or (like[0].segmenter.partition("-")[0] if like else MASKS)
     if options.masks:
         options.refuse("outlines from --masks", "preparation", "diameter")
         masks = find_masks(Path(options.masks), files)
@@ -197,7 +216,7 @@ def _table(views: Sequence[FieldOfView], carried: pd.DataFrame) -> pd.DataFrame:
     embedding = [name for name in values if name not in (*COUNTS, *NUCLEAR, *COLOUR)]
     # Six digits come through a spreadsheet unchanged.
     numbers = values[[*NUCLEAR, *COLOUR, *embedding]].map(lambda value: float(f"{value:.6g}"))
-    names = [view.path.name.encode(errors="replace").decode() for view in views]
+    names = [view.name for view in views]
     checks = {
         FLAGS: ["; ".join(view.flags) for view in views],
         RECORD: [str(view.measuring or "") for view in views],

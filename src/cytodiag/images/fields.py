@@ -31,6 +31,11 @@ class FieldOfView:
     preview: Preview | None = None
     label_file: tuple[str, bytes] | None = None
 
+    @property
+    def name(self) -> str:
+        """An old archive can leave bytes in a file's name that are no text."""
+        return self.path.name.encode(errors="replace").decode()
+
 
 @dataclass(frozen=True)
 class Bench:
@@ -60,7 +65,7 @@ class Bench:
         nuclei, scale = trace(labels, grey), view.measuring.pixel_size or 1.0
         features = nuclei.features(scale)
         view.values |= zip(COUNTS, (len(features), nuclei.on_border.sum()), strict=True)
-        view.values |= zip(COLOUR, np.ravel(cv2.meanStdDev(image)), strict=True)
+        view.values |= zip(COLOUR, _colour(image), strict=True)
         view.values |= zip(NUCLEAR, summarise(features), strict=True)
         if self.embed and len(features):  # an empty field must not get a diagnosis
             view.values |= {f"embedding_{n}": v for n, v in enumerate(self.embed(image), 1)}
@@ -69,7 +74,14 @@ class Bench:
             view.flags += _doubts_of_stain(grey)
         if self.preview_side:
             view.preview = preview(image, nuclei, self.preview_side)
-            view.label_file = label_file(view.path.stem, labels)
+            view.label_file = label_file(Path(view.name).stem, labels)
+
+
+def _colour(image: Pixels) -> Floats:
+    step = 1 + max(image.shape) // 1000
+    rgb = np.ascontiguousarray(image[::step, ::step])
+    both = [cv2.meanStdDev(own) for own in (rgb, cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV))]
+    return np.concatenate(both, axis=1).ravel()
 
 
 def _doubts_of_nuclei(widths: Floats, expected: float | None, confidence: float) -> list[str]:

@@ -54,8 +54,9 @@ def read_labels(source: Any, names: Sequence[str], notes: list[str]) -> pd.DataF
             rows[at] = row
     unlabelled = [name for name, row in zip(names, rows, strict=True) if row < 0]
     if len(unlabelled) == len(names):
+        given = listing(map(repr, strays), 3) or "only blanks"
         raise InputError(
-            f"{sheet.name} names none of the images. It has {listing(map(repr, strays), 3)}, and "
+            f"{sheet.name} names none of the images. It has {given}, and "
             f"the files are {listing(map(repr, names), 3)}."
         )
     if unlabelled:

@@ -40,7 +40,7 @@ class Cutoffs(NamedTuple):
     confidence: float  # the mean probability that a nucleus needs
 
 
-CUTOFFS = {"tissue": Cutoffs(0.2, 3.5, 0.75), "smear": Cutoffs(0.0, 2.0, 0.7)}
+CUTOFFS = {"tissue": Cutoffs(0.2, 3.5, 0.75), "smear": Cutoffs(0.0, 2.5, 0.76)}
 
 
 class Found(NamedTuple):

@@ -143,6 +143,7 @@ def comparison_text(summary: ClassesComparisonSummary) -> str:
         terminal.cohort(summary["data"]),
         paragraph(findings.reliance(summary)),
         paragraph(f"{findings.verdict('recommended', name, model)} {mistakes(model)}"),
+        paragraph(findings.colour(summary)),
         paragraph(f"Nested cross-validation: {findings.resampling(design)}."),
         f"{leaderboard(summary).text(intervals=['auc'])}\n{paragraph(KEY)}",
         terminal.panel_text(summary),

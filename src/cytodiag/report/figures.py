@@ -15,7 +15,7 @@ from cytodiag.report.readers import horizon, units
 from cytodiag.report.style import BLUE, COLOURS, GREY, INK, ORANGE, PALE, short
 from cytodiag.stats.intervals import Estimate, ends, point_value
 from cytodiag.stats.smoothing import SmoothCurve
-from cytodiag.study.lineup import BASELINE, REFERENCE, full_name, title_of
+from cytodiag.study.lineup import BASELINE, COLOUR, REFERENCE, full_name, title_of
 from cytodiag.summary.types import (
     CalibrationBin,
     ClassesStanding,
@@ -77,7 +77,11 @@ def leaderboard(summary: Leaderboard) -> Figure:
     return intervals(
         {title_of(name): model["auc"] for name, model in models.items()},
         "AUC with 95% interval",
-        colours={title_of(REFERENCE): ORANGE, title_of(summary["recommended"]): BLUE},
+        colours={
+            title_of(REFERENCE): ORANGE,
+            title_of(COLOUR): ORANGE,
+            title_of(summary["recommended"]): BLUE,
+        },
         hollow=[title_of(name) for name, model in models.items() if not model["tied_with_best"]],
         line=0.5 if BASELINE in models else None,
     )

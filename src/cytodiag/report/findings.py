@@ -208,6 +208,20 @@ def reference(summary: StudySummary) -> str:
     )
 
 
+def colour(summary: StudySummary) -> str:
+    if not (contrast := summary["colour"]):
+        return ""
+    gain, auc = contrast["auc_difference"], point_value(contrast["auc"])
+    figures = (
+        f"(AUC {score(auc)}). On the same folds its AUC differs by "
+        f"{with_interval(gain, signed)}, p {p_value(gain['p'])}."
+    )
+    if contrast["beaten"]:
+        return f"The model beats colour alone {figures}"
+    surely = " beyond chance" * (point_value(gain) > 0)
+    return f"The model does not beat colour alone{surely} {figures} Stain is not ruled out."
+
+
 def permutation(summary: StudySummary) -> str:
     if not (test := summary["permutation"]):
         return ""

@@ -162,6 +162,12 @@ class Methods:
                 "The reference model was a tuned ridge logistic regression on "
                 f"{labelled(study['data'], reference['columns'])}."
             )
+        if study["colour"]:
+            yield (
+                "Image colour was withheld from the models. To control for staining, a tuned ridge "
+                "logistic regression on each colour’s mean and standard deviation was assessed on "
+                "the same folds."
+            )
         if failed := list(study["failures"]):
             yield f"{opening(series(map(the, failed)))} could not be fitted."
 

@@ -232,6 +232,13 @@ class Results:
                 f"{p_value(gain['p'])}, and its Brier score by "
                 f"{with_ci(reference['brier_difference'], signed)}."
             )
+        if colour := study["colour"]:
+            gain = colour["auc_difference"]
+            self.script.say(
+                f"Colour alone had an AUC of {with_ci(colour['auc'], score)}. "
+                f"That of {the(self.name)} differed from it by {with_ci(gain, signed)}, p "
+                f"{p_value(gain['p'])}."
+            )
 
     def _risks(self) -> None:
         script, fit, plots = self.script, self.summary["calibration"], self.details["plots"]

@@ -41,6 +41,7 @@ def comparison(summary: ComparisonSummary) -> str:
         cohort(summary["data"]),
         paragraph(findings.reliance(summary)),
         paragraph(f"{findings.verdict('recommended', name, model)} {findings.skill(summary)}"),
+        paragraph(findings.colour(summary)),
         paragraph(support.risks(summary, model)),
         paragraph(sites.differences(summary)),
         paragraph(support.limits(model, summary["other_thresholds"])),

@@ -27,15 +27,16 @@ class Role(StrEnum):
 
     MODEL = "model"
     REFERENCE = "reference"  # a few columns alone
+    COLOUR = "colour"  # the images' colour alone
     BASELINE = "baseline"  # no skill
 
     @classmethod
     def of(cls, name: str) -> "Role":
-        return cls(name) if name in (cls.REFERENCE, cls.BASELINE) else cls.MODEL
+        return cls(name) if name in (cls.REFERENCE, cls.COLOUR, cls.BASELINE) else cls.MODEL
 
 
-BASELINE, REFERENCE = Role.BASELINE.value, Role.REFERENCE.value
-RESERVED = (*MODELS, REFERENCE, "row", "repeat", "fold", "truth")
+BASELINE, REFERENCE, COLOUR = Role.BASELINE.value, Role.REFERENCE.value, Role.COLOUR.value
+RESERVED = (*MODELS, REFERENCE, COLOUR, "row", "repeat", "fold", "truth")
 
 Models = str | Iterable[Any] | Mapping[str, Any] | None
 Config = str | os.PathLike[str] | Mapping[str, Any] | None
@@ -84,12 +85,12 @@ class Lineup:
             self, entries={n: replace(e, columns=names) for n, e in self.entries.items()}
         )
 
-    def against(self, columns: Sequence[str]) -> "Lineup":
-        """With a reference on these columns, if there are any."""
+    def against(self, columns: Sequence[str], role: Role = Role.REFERENCE) -> "Lineup":
+        """With a yardstick on these columns, if there are any."""
         if not columns:
             return self
-        searches = self.searches | {REFERENCE: search_of(FAMILIES[REFERENCE_FAMILY])}
-        entries = self.entries | {REFERENCE: Entry(Role.REFERENCE, (REFERENCE,), tuple(columns))}
+        searches = self.searches | {role.value: search_of(FAMILIES[REFERENCE_FAMILY])}
+        entries = self.entries | {role.value: Entry(role, (role.value,), tuple(columns))}
         entries = dict(sorted(entries.items(), key=lambda e: e[1].role is Role.BASELINE))
         return replace(self, searches=searches, entries=entries)
 
@@ -114,7 +115,9 @@ class Lineup:
 def full_name(name: str) -> str:
     """What a reader calls a model, inside a sentence. A user's own keeps the name it was given."""
     titles = {family.name: family.title for family in FAMILIES.values()}
-    return (titles | {"auto": "stacked ensemble", REFERENCE: "reference model"}).get(name) or name
+    return (
+        titles | {"auto": "stacked ensemble", REFERENCE: "reference model", COLOUR: "colour alone"}
+    ).get(name) or name
 
 
 def title_of(name: str) -> str:

@@ -20,7 +20,7 @@ from cytodiag.study.importance import (
     main_column,
     rests_on_it,
 )
-from cytodiag.study.lineup import Lineup
+from cytodiag.study.lineup import Lineup, Role
 from cytodiag.study.record import PanelRecord, Reliance, Study
 from cytodiag.study.runner import Runner
 from cytodiag.study.splitting import outer_folds, shuffled_outcome
@@ -44,6 +44,7 @@ class NestedValidation:
         dataset, design = self._dataset, self.design
         lineup = lineup.suited_to(dataset.outcome)
         lineup = lineup.against([column.feature.name for column in dataset.reference])
+        lineup = lineup.against([column.feature.name for column in dataset.colour], Role.COLOUR)
         outer, notes = outer_folds(dataset, design)
         # Under shuffled labels only what could be recommended has to run again.
         rivals = lineup.only(lineup.contenders())

@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats
-from cytodiag.data.dataset import Partition
+from cytodiag.data.dataset import Encoded, Partition
 from cytodiag.stats import classes, contrasts
 from cytodiag.stats.calibration import calibration
 from cytodiag.stats.intervals import Estimate, ends, estimate, patient_count, point_value
 from cytodiag.stats.samples import Sample
-from cytodiag.study.lineup import BASELINE, REFERENCE, Role
+from cytodiag.study.lineup import BASELINE, COLOUR, REFERENCE, Role
 from cytodiag.study.record import Study
 from cytodiag.study.validation import Validation
 from cytodiag.summary import choices, comparison
@@ -156,7 +156,10 @@ def summarise_classes(studies: Sequence[Study]) -> ClassesComparisonSummary:
         }
         if study.reliance
         else None,
-        "reference": _reference(study, scored, errors) if REFERENCE in scored else None,
+        "reference": _yardstick(study, scored, errors, REFERENCE, dataset.reference),
+        "colour": comparison.against_colour(
+            _yardstick(study, scored, errors, COLOUR, dataset.colour), found
+        ),
         "permutation": comparison.permutation(
             point_value(found[study.recommended]["auc"]), study.permuted_aucs
         ),
@@ -196,16 +199,22 @@ def _no_skill_p(auc: Estimate) -> float:
     return contrasts.contrast(value - 0.5, value - low)["p"] if value > 0.5 else 1.0
 
 
-def _reference(
-    study: Study, scored: dict[str, ScoredClasses], errors: dict[str, contrasts.Losses]
-) -> ReferenceSummary:
-    ours, theirs = scored[study.recommended], scored[REFERENCE]
+def _yardstick(
+    study: Study,
+    scored: dict[str, ScoredClasses],
+    errors: dict[str, contrasts.Losses],
+    yardstick: str,
+    columns: Sequence[Encoded],
+) -> ReferenceSummary | None:
+    if yardstick not in scored:
+        return None
+    ours, theirs = scored[study.recommended], scored[yardstick]
     (one, own), (other, rival) = (classes.mean_auc_parts(s.samples, s.risk) for s in (ours, theirs))
     margin = max(ours.samples[0].margin(own - rival), 1 / len(study.dataset.y))
     return {
-        "columns": [column.feature.name for column in study.dataset.reference],
+        "columns": [column.feature.name for column in columns],
         "auc_difference": contrasts.contrast(one - other, margin),
-        "brier_difference": comparison.gap(errors[study.recommended], errors[REFERENCE]),
+        "brier_difference": comparison.gap(errors[study.recommended], errors[yardstick]),
     }
 
 

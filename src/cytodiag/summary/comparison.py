@@ -1,12 +1,13 @@
 """The summary of a comparison. docs/statistics.md explains the methods, docs/report.md the keys."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import median
+from typing import Any
 
 import numpy as np
 
 from cytodiag.arrays import Floats
-from cytodiag.data.dataset import Dataset
+from cytodiag.data.dataset import Dataset, Encoded
 from cytodiag.model.classifier import reaches
 from cytodiag.model.threshold import Cut
 from cytodiag.numerics.logistic import log_loss
@@ -17,7 +18,7 @@ from cytodiag.stats.contrasts import Losses
 from cytodiag.stats.intervals import Estimate, ends, estimate, patient_count, point_value
 from cytodiag.stats.metrics import Rates
 from cytodiag.stats.samples import FoldedSample
-from cytodiag.study.lineup import BASELINE, REFERENCE, Role
+from cytodiag.study.lineup import BASELINE, COLOUR, REFERENCE, Role
 from cytodiag.study.record import HeldOut, Study
 from cytodiag.summary import choices
 from cytodiag.summary.characteristics import missing_counts
@@ -32,6 +33,7 @@ from cytodiag.summary.performance import (
 )
 from cytodiag.summary.sites import heterogeneity
 from cytodiag.summary.types import (
+    ColourSummary,
     ComparisonSummary,
     DesignSummary,
     DevelopmentSize,
@@ -64,7 +66,8 @@ def summarise(study: Study) -> ComparisonSummary:
         "notes": list(study.notes),
         "approximations": list(study.approximations),
         "rests_on": _rests_on(study, sample),
-        "reference": _reference(study, sample),
+        "reference": _yardstick(study, sample, REFERENCE, study.dataset.reference),
+        "colour": against_colour(_yardstick(study, sample, COLOUR, study.dataset.colour), models),
         "permutation": permutation(point_value(chosen["auc"]), study.permuted_aucs),
         "panel": describe_panel([study], [sample]),
         **risk_quality(scored),
@@ -78,6 +81,16 @@ def summarise(study: Study) -> ComparisonSummary:
         "grids": choices.grids(study.searches),
         "provenance": provenance(study.dataset, study.command, study.versions),
     }
+
+
+def against_colour(
+    contrast: ReferenceSummary | None, models: Mapping[str, Any]
+) -> ColourSummary | None:
+    if not contrast:
+        return None
+    gain = contrast["auc_difference"]
+    beaten = gain["p"] < 0.05 and point_value(gain) > 0
+    return {**contrast, "auc": models[COLOUR]["auc"], "beaten": beaten}
 
 
 def folded_sample(study: Study) -> FoldedSample:
@@ -212,13 +225,15 @@ def _rests_on(study: Study, sample: FoldedSample) -> RestsOn | None:
     return {"column": study.reliance.column, "auc_without": sample.auc(study.reliance.risk)}
 
 
-def _reference(study: Study, sample: FoldedSample) -> ReferenceSummary | None:
-    """The recommended model's scores less the reference's, on the same folds."""
-    if REFERENCE not in study.results:
+def _yardstick(
+    study: Study, sample: FoldedSample, yardstick: str, columns: Sequence[Encoded]
+) -> ReferenceSummary | None:
+    """The recommended model's scores less the yardstick's, on the same folds."""
+    if yardstick not in study.results:
         return None
-    ours, theirs = (study.results[name].risk for name in (study.recommended, REFERENCE))
+    ours, theirs = (study.results[name].risk for name in (study.recommended, yardstick))
     return {
-        "columns": [column.feature.name for column in study.dataset.reference],
+        "columns": [column.feature.name for column in columns],
         "auc_difference": contrasts.auc_difference(sample, ours, theirs),
         "brier_difference": gap(Losses.brier(sample, ours), Losses.brier(sample, theirs)),
     }

@@ -42,7 +42,7 @@ _STORED: Final = ("accuracy", "sensitivity", "specificity", "precision", "npv", 
 def training_record(summary: StudySummary) -> TrainingRecord:
     data = summary["data"]
     counts = data["rows"], data["rows_read"], data["patients"]
-    told = tuple(data["assumptions"]), tuple(data["warnings"])
+    told = tuple(data["assumptions"]), (*_stain_warning(summary), *data["warnings"])
     timed = (data["time"]["events"], data["time"]["censored"]) if data["time"] else ()
     return TrainingRecord(
         Cohort(data["name"], *counts, data["ignored"], *told, data["classes"], *timed),
@@ -51,6 +51,13 @@ def training_record(summary: StudySummary) -> TrainingRecord:
         **summary["provenance"],
         panel=summary["panel"]["chosen"] if summary["panel"] else None,
     )
+
+
+def _stain_warning(summary: StudySummary) -> list[str]:
+    if not summary["colour"] or summary["colour"]["beaten"]:
+        return []
+    auc = summary["colour"]["auc"]["value"]
+    return [f"It is not shown to beat colour alone (AUC {auc:.3f}), so stain is not ruled out."]
 
 
 def nested_estimate(summary: ComparisonSummary) -> NestedEstimate:

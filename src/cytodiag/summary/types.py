@@ -173,6 +173,11 @@ class ReferenceSummary(TypedDict):
     brier_difference: Estimate
 
 
+class ColourSummary(ReferenceSummary):
+    auc: Estimate
+    beaten: bool
+
+
 class Permutation(TypedDict):
     aucs: list[float]
     p: float
@@ -230,6 +235,7 @@ class StudySummary(Analysis):
     approximations: list[str]
     rests_on: RestsOn | None
     reference: ReferenceSummary | None
+    colour: ColourSummary | None
     permutation: Permutation | None
     panel: PanelSummary | None
     importance: dict[str, Estimate]
