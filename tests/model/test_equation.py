@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import cytodiag
+from cytodiag.summary.model import rule_text
 
 
 @pytest.fixture(scope="module")
@@ -114,6 +115,14 @@ def test_noise_that_selection_favoured_is_not_called_a_risk_factor():
     assert "widened for the selection" in " ".join(str(model).split())
 
 
+def test_a_reference_column_was_not_selected_and_keeps_a_plain_interval(clinic):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 40))).add_prefix("x")
+    table = clinic[0][["age", "smoker"]]
+    alone = widths(trained(table, clinic, "logistic"))
+    chosen = widths(trained(table.join(noise), clinic, "logistic", features=1, reference="smoker"))
+    assert_allclose(chosen / alone, [norm.isf(0.025 / 41) / 1.96, 1], rtol=1e-3)
+
+
 def test_more_terms_than_events_get_no_intervals():
     x = np.random.default_rng(0).normal(size=(60, 40))
     model = cytodiag.train(x, np.arange(60) % 3 == 0, model="logistic", folds=2)
@@ -125,3 +134,11 @@ def test_a_tree_says_what_a_missing_value_counts_as(clinic):
     rule = trained(clinic[0], clinic, "c45").summary["rule"]
     fill = re.search(r"counts as:\n +(\S+)   age", rule)[1]
     assert float(fill) == pytest.approx(clinic[0].age.mean(), rel=1e-5)
+
+
+def test_a_reports_tree_has_the_risks_of_predict_and_no_counts(clinic):
+    model = trained(clinic[0], clinic, "c45")
+    tree = rule_text(model.model, {"age": "Age (years)"})
+    risks = {f"{risk:.1%}" for risk in model.predict(clinic[0]).iloc[:, 1]}
+    assert {*re.findall(r": risk (.*)", tree)} == risks
+    assert "Age (years) <=" in tree and not re.search(r"\(\d", tree)

@@ -74,11 +74,20 @@ def trained(spss, tmp_path_factory):
 @pytest.fixture(scope="module")
 def followed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("followed")
-    cytodiag.train("wpbc", model="cox", features=3, folds=3, report=folder)
+    cytodiag.train("wpbc", model="cox", features=[2, 3], folds=3, report=folder)
     return Paper(folder)
 
 
-@pytest.fixture(params=["compared", "trained", "followed"])
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    folder, grade = tmp_path_factory.mktemp("graded"), np.arange(120) % 3
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 2)) + grade[:, None])
+    table = table.add_prefix("size").assign(grade=np.array(["high", "low", "mid"])[grade])
+    cytodiag.compare(table, "grade", all_classes=True, models="logistic", folds=3).save(folder)
+    return Paper(folder)
+
+
+@pytest.fixture(params=["compared", "trained", "followed", "graded"])
 def paper(request):
     return request.getfixturevalue(request.param)
 
@@ -150,6 +159,24 @@ def test_a_horizon_reaches_the_prose_the_flow_and_the_equation(followed):
     flow = (followed.folder / "figure-flow.svg").read_text()
     assert "Censored" in flow and f"n = {time['censored']}" in flow
     assert followed.table("Term")[0][2] == "Hazard ratio (95% CI)"
+
+
+def test_a_panel_is_named_with_how_it_was_chosen_and_what_each_size_achieves(followed):
+    panel = followed.summary["panel"]
+    assert "restricted to a panel of 2 or 3 predictors" in followed.prose
+    named = re.search(r"the panel consisted of (.*?)\. Each", followed.prose)[1]
+    assert re.split(", | and ", named) == panel["columns"]
+    assert {row[0]: int(row[1]) for row in followed.table("Predictor")[1:]} == panel["chosen"]
+    assert [row[0] for row in followed.table("Predictors")[1:]] == ["2", "3"]
+
+
+def test_several_classes_have_a_column_each_and_their_confusion_table(graded):
+    sizes = [f"{name}\n(n = 40)" for name in ("high", "low", "mid")]
+    assert graded.table("Characteristic")[0][2:] == sizes
+    calls = graded.summary["models"]["logistic"]["confusion"]
+    expected = [[name, *(f"{n:g}" for n in row.values())] for name, row in calls.items()]
+    assert graded.table("True class")[1:] == expected
+    assert "threshold" not in graded.prose
 
 
 def test_train_refuses_another_commands_folder_before_it_starts(compared):

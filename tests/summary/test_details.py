@@ -16,7 +16,7 @@ def test_quartiles_and_missing_values(records):
     first = characteristics(dataset)[0]
     assert first["missing"] == 7
     expected = np.nanquantile(dataset.x[dataset.y, 0], [0.25, 0.5, 0.75])
-    assert first["rows"][0]["positive"] == approx(expected)
+    assert first["rows"][0]["classes"][0] == approx(expected)
     assert first["difference"] == approx(2, abs=0.3)
 
 
@@ -43,7 +43,9 @@ def test_no_small_count_can_be_worked_out(records, ill, well, shown):
     dataset.x[np.flatnonzero(dataset.y)[:ill], 0] = 1
     dataset.x[np.flatnonzero(~dataset.y)[:well], 0] = 1
     rows = characteristics(dataset)[0]["rows"]
-    found = [(row["category"], (row["positive"] or [None])[0], row["negative"][0]) for row in rows]
+    found = [
+        (row["category"], (row["classes"][0] or [None])[0], row["classes"][1][0]) for row in rows
+    ]
     assert found == [(value, cell, rest % (~dataset.y).sum()) for value, cell, rest in shown]
 
 

@@ -12,6 +12,7 @@ from cytodiag.report import classes, cohort_tables, panel, result_tables
 from cytodiag.study.record import Study
 from cytodiag.study.validation import Validation
 from cytodiag.summary import cases
+from cytodiag.summary.characteristics import characteristics
 from cytodiag.summary.classes import ScoredClasses, summarise_classes, summarise_classes_validation
 from cytodiag.summary.types import ClassesComparisonSummary, ClassesValidationSummary
 
@@ -71,7 +72,8 @@ class ClassesComparison(Result[ClassesComparisonSummary]):
     def _document(self) -> "Document":
         from cytodiag.report import document
 
-        return document.of_classes(self.summary, self._scored.plots())
+        features = characteristics(self.studies[0].dataset)
+        return document.of_classes(self.summary, self._scored.plots(), features)
 
 
 class ClassesTraining(ClassesComparison):
@@ -120,4 +122,5 @@ class ClassesValidation(Result[ClassesValidationSummary]):
         from cytodiag.report import document
 
         scored = ScoredClasses.validated(self.validations).without_refused()
-        return document.of_classes_validation(self.summary, scored.plots())
+        features = characteristics(self.validations[0].dataset)
+        return document.of_classes_validation(self.summary, scored.plots(), features)

@@ -1,9 +1,10 @@
 """Quinlan's C4.5 for numeric columns, by the rules of Weka's J48. One tree serves every pruning."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
+from scipy.special import expit
 
 from cytodiag.arrays import Floats, Ints
 from cytodiag.families.c45_pruning import pruned
@@ -118,13 +119,8 @@ def score(state: State, x: Floats, batch: Batch) -> Floats:
 def describe(
     state: State, columns: Sequence[Term], labels: Sequence[str], calibration: Calibration
 ) -> str:
-    return "\n".join(_lines(state["trees"][0], columns, labels))
-
-
-def _lines(
-    tree: State, columns: Sequence[Term], labels: Sequence[str], node: int = 0, depth: int = 0
-) -> Iterator[str]:
     """Weka's layout. A leaf shows its larger class and (rows/errors)."""
+    tree = state["trees"][0]
 
     def verdict(leaf: int) -> str:
         rows, positives = tree["rows"][leaf], tree["positives"][leaf]
@@ -132,6 +128,25 @@ def _lines(
         tally = f"{rows:.1f}/{errors:.1f}" if errors else f"{rows:.1f}"
         return f": {labels[int(2 * positives > rows)]} ({tally})"
 
+    return "\n".join(_lines(tree, columns, verdict))
+
+
+def describe_risks(
+    state: State, columns: Sequence[Term], labels: Sequence[str], calibration: Calibration
+) -> str:
+    """For a report, which shows no small count. A leaf shows its risk."""
+    tree, (shift, slope) = state["trees"][0], calibration
+    risks = expit(shift + slope * log_odds(tree["positives"], tree["rows"], prior=1))
+    return "\n".join(_lines(tree, columns, lambda leaf: f": risk {risks[leaf]:.1%}"))
+
+
+def _lines(
+    tree: State,
+    columns: Sequence[Term],
+    verdict: Callable[[int], str],
+    node: int = 0,
+    depth: int = 0,
+) -> Iterator[str]:
     if tree["column"][node] == LEAF:
         yield verdict(node)
         return
@@ -143,7 +158,7 @@ def _lines(
             yield test + verdict(child)
         else:
             yield test
-            yield from _lines(tree, columns, labels, child, depth + 1)
+            yield from _lines(tree, columns, verdict, child, depth + 1)
 
 
 FAMILY = Family(

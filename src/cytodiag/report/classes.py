@@ -72,19 +72,16 @@ def parts(divided: ClassesParts) -> ReportTable:
     return ReportTable([ReportColumn("value", divided["column"]), ROWS, *SCORES], rows)
 
 
+def confusions(model: ClassesExpected) -> list[tuple[float, str, str]]:
+    """How many rows of a class were called another, the commonest first."""
+    cells = ((n, k, other) for k, own in model["confusion"].items() for other, n in own.items())
+    return sorted((cell for cell in cells if cell[0] and cell[1] != cell[2]), key=lambda c: -c[0])
+
+
 def mistakes(model: ClassesExpected) -> str:
-    confused = sorted(
-        (
-            (n, label, other)
-            for label, own in model["confusion"].items()
-            for other, n in own.items()
-        ),
-        key=lambda cell: -cell[0],
-    )
     worst = [
         f"{label} called {other} ({count(cases)} of {count(model['classes'][label]['rows'])})"
-        for cases, label, other in confused
-        if cases and label != other
+        for cases, label, other in confusions(model)
     ]
     right = f"It calls {with_interval(model['accuracy'], percent)} of the rows rightly."
     return f"{right} Its commonest mistakes: {'; '.join(worst[:3])}." if worst else right

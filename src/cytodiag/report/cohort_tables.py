@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from cytodiag.phrases import count, listing
 from cytodiag.report.findings import class_name
 from cytodiag.report.numbers import measurement, percent, rough, span
-from cytodiag.report.readers import label, without_flags
+from cytodiag.report.readers import label, retold
 from cytodiag.report.table import Cell, ReportColumn, ReportTable, Row
 from cytodiag.summary.characteristics import SMALLEST_CELL
 from cytodiag.summary.types import (
@@ -43,19 +43,23 @@ def characteristics(data: CohortSummary, features: list[Characteristic]) -> Repo
 
 
 def _described(data: CohortSummary, feature: Characteristic) -> list[Row]:
-    name, withheld = label(data, feature["feature"]), "too few values"
+    name, withheld = feature["feature"], "too few values"
     rows: list[Row] = [
         {
             "feature": name if row["category"] is None else f"{name}: {row['category']}",
-            "positive": _described_class(row["positive"]),
-            "negative": _described_class(row["negative"]),
+            "positive": _described_class(row["classes"][0]),
+            "negative": _described_class(row["classes"][1]),
             "standardised_difference": row["difference"],
         }
         for row in feature["rows"]
     ]
     empty: Row = {"feature": name, "positive": withheld, "negative": withheld}
     rows = rows or [empty | {"standardised_difference": None}]
-    return [row | {"missing": feature["missing"]} for row in rows]
+    return [
+        row
+        | {"missing": feature["missing"], "label": label(data, name) + row["feature"][len(name) :]}
+        for row in rows
+    ]
 
 
 def _described_class(figures: list[float] | None) -> Cell:
@@ -69,15 +73,17 @@ def _described_class(figures: list[float] | None) -> Cell:
 
 def first_table(data: CohortSummary, features: list[Characteristic]) -> ReportTable:
     """A paper's Table 1, in the order of the user's table."""
-    sizes = {"positive": data["positives"], "negative": data["rows"] - data["positives"]}
+    names = list(data["classes"])
+    if data["positive"]:
+        names = [class_name(data, "positive"), class_name(data, "negative")]
+    elif not any(row["classes"] for feature in features for row in feature["rows"]):
+        names = []
+    headings = zip(names, data["classes"].values(), strict=False)
     columns = [
         ReportColumn("name", "Characteristic"),
         ReportColumn("total", f"Total\n(n = {count(data['rows'])})"),
-        *(
-            ReportColumn(side, f"{class_name(data, side)}\n(n = {count(sizes[side])})")
-            for side in ("positive", "negative")
-        ),
-        ReportColumn("difference", "SMD"),
+        *(ReportColumn(str(at), f"{k}\n(n = {count(n)})") for at, (k, n) in enumerate(headings)),
+        *[ReportColumn("difference", "SMD")] * bool(data["positive"]),
     ]
     blank = dict.fromkeys((column.key for column in columns), "")
     return ReportTable(columns, [blank | row for own in features for row in _lines(data, own)])
@@ -93,9 +99,8 @@ def _lines(data: CohortSummary, feature: Characteristic) -> Iterator[Row]:
         own = name if category is None else indent + category if nested else f"{name} = {category}"
         yield {
             "name": own,
-            "total": str(_described_class(row["total"])) if row["total"] else "not shown",
-            "positive": str(_described_class(row["positive"])),
-            "negative": str(_described_class(row["negative"])),
+            "total": _described_class(row["total"]) if row["total"] else "not shown",
+            **{str(at): _described_class(figures) for at, figures in enumerate(row["classes"])},
             "difference": "" if gap is None else rough(gap),
         }
     if feature["missing"]:
@@ -125,7 +130,7 @@ def left_out_together(data: CohortSummary, most: int = 30) -> ReportTable:
     """One row for each reason, which is short even when thousands of columns were left out."""
     columns = defaultdict(list)
     for name, reason in data["ignored"].items():
-        columns[without_flags(reason)].append(label(data, name))
+        columns[retold(data, reason)].append(label(data, name))
     rows = [{"names": listing(names, most), "reason": why} for why, names in columns.items()]
     return ReportTable([ReportColumn("names", "Variables"), ReportColumn("reason", "Reason")], rows)
 

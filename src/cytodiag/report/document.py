@@ -38,6 +38,7 @@ from cytodiag.stats.intervals import point_value
 from cytodiag.study.lineup import title_of
 from cytodiag.summary.types import (
     Assessment,
+    Characteristic,
     ClassesComparisonSummary,
     ClassesPerformance,
     ClassesValidationSummary,
@@ -48,6 +49,7 @@ from cytodiag.summary.types import (
     Parts,
     Performance,
     StudySummary,
+    Validated,
     ValidationSummary,
 )
 
@@ -60,7 +62,7 @@ class Document:
     figures: dict[str, Figure]
     drawn: dict[str, bytes]  # as SVG
     tables: dict[str, ReportTable]
-    manuscript: Callable[[dict[str, bytes]], bytes] | None  # given the figures as PNG
+    manuscript: Callable[[dict[str, bytes]], bytes]  # given the figures as PNG
 
     @cached_property
     def files(self) -> dict[str, bytes]:
@@ -69,7 +71,7 @@ class Document:
         kinds = {"svg": self.drawn, "pdf": pdf, "png": png}
         return {
             "report.html": self.html.encode(),
-            **({"manuscript.docx": self.manuscript(png)} if self.manuscript else {}),
+            "manuscript.docx": self.manuscript(png),
             **{f"figure-{name}.{k}": own for k in kinds for name, own in kinds[k].items()},
             **{f"table-{name}.csv": csv_bytes(rows.frame()) for name, rows in self.tables.items()},
         }
@@ -115,35 +117,41 @@ def of_validation(summary: ValidationSummary, details: Details) -> Document:
     return page.document("validation.html", tables, _validation_figures(summary), written)
 
 
-def of_classes(summary: ClassesComparisonSummary, plots: dict[str, ClassPlots]) -> Document:
+def of_classes(
+    summary: ClassesComparisonSummary, plots: dict[str, ClassPlots], features: list[Characteristic]
+) -> Document:
     name = summary["recommended"]
     tables = {
         "leaderboard": classes.leaderboard(summary),
+        "grids": grids(summary),
         "importance": result_tables.importance(summary),
         **_panel_tables(summary),
         **({"sites": classes.parts(summary["sites"])} if summary["sites"] else {}),
     }
     seen = {"name": name, "cautions": classes.of_comparison(summary)}
     return _of_classes(
-        summary, summary["models"][name], plots, seen, tables, _study_figures(summary)
+        summary, summary["models"][name], plots, features, seen, tables, _study_figures(summary)
     )
 
 
 def of_classes_validation(
-    summary: ClassesValidationSummary, plots: dict[str, ClassPlots]
+    summary: ClassesValidationSummary, plots: dict[str, ClassPlots], features: list[Characteristic]
 ) -> Document:
     tables = {
         "performance": classes.against_training(summary),
         "shift": cohort_tables.shift(summary),
     }
     seen = {"name": summary["model"], "cautions": classes.of_validation(summary)}
-    return _of_classes(summary, summary["performance"], plots, seen, tables, ())
+    return _of_classes(
+        summary, summary["performance"], plots, features, seen, tables, _validation_figures(summary)
+    )
 
 
 def _of_classes(
     summary: ClassesComparisonSummary | ClassesValidationSummary,
     model: ClassesPerformance,
     plots: dict[str, ClassPlots],
+    features: list[Characteristic],
     seen: Mapping[str, object],
     tables: dict[str, ReportTable],
     own: Iterable[tuple[str, Figure]],
@@ -152,9 +160,9 @@ def _of_classes(
     tables |= {"subgroups": classes.parts(summary["subgroups"])} if summary["subgroups"] else {}
     drawings = {"roc": figures.class_rocs, "calibration": figures.class_calibrations}
     drawn = chain(own, ((name, draw(plots)) for name, draw in drawings.items() if plots))
-    return _rendered(
-        "classes.html", {**summary, **seen, "summary": summary, "model": model}, tables, drawn
-    )
+    seen = {**summary, **seen, "summary": summary, "model": model}
+    written = partial(manuscript.of_classes, summary, features)
+    return _rendered("classes.html", seen, tables, drawn, written)
 
 
 def _rendered(
@@ -162,13 +170,15 @@ def _rendered(
     seen: Mapping[str, object],
     tables: dict[str, ReportTable],
     undrawn: Iterable[tuple[str, Figure]],
-    written: Callable[[dict[str, bytes]], bytes] | None = None,
+    written: Callable[[dict[str, bytes]], bytes],
 ) -> Document:
     tables = {name: table for name, table in tables.items() if table.rows}
     with styled():
         made = dict(undrawn)
     drawn = {name: svg_bytes(figure) for name, figure in made.items()}
-    html = _environment().get_template(template).render(seen, tables=tables, figures=drawn)
+    methods = Methods({"grids": " (see the table below)"})
+    page = _environment().get_template(template)
+    html = page.render(seen, tables=tables, figures=drawn, methods=methods)
     return Document(html, made, drawn, tables, written)
 
 
@@ -176,7 +186,7 @@ def _panel_tables(summary: StudySummary) -> dict[str, ReportTable]:
     return {"panel": panel.columns(summary["panel"]), "panel-sizes": panel.sizes(summary["panel"])}
 
 
-def _validation_figures(summary: ValidationSummary) -> Iterator[tuple[str, Figure]]:
+def _validation_figures(summary: Validated) -> Iterator[tuple[str, Figure]]:
     yield "flow", figures.flow(summary["data"], summary["refused"]["rows"])
 
 
@@ -213,8 +223,7 @@ class _Page:
         written: Callable[[dict[str, bytes]], bytes],
     ) -> Document:
         sides = {side: findings.side_name(self.summary["data"], side) for side in get_args(Side)}
-        methods = Methods({"grids": " (see the table below)"})
-        seen = {**self.summary, **vars(self), **sides, "methods": methods}
+        seen = {**self.summary, **vars(self), **sides}
         tables = own_tables | self._tables()
         return _rendered(template, seen, tables, chain(own, self._figures()), written)
 

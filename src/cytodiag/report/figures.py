@@ -1,5 +1,6 @@
 """The report's figures. Margins are fixed, since automatic layout would double the time."""
 
+import textwrap
 from collections.abc import Collection
 from itertools import pairwise
 from typing import Any, Literal
@@ -8,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from cytodiag.phrases import count, counted
+from cytodiag.phrases import count, counted, listing
 from cytodiag.report.findings import Side, class_name, side_name
 from cytodiag.report.numbers import whole_percent
 from cytodiag.report.readers import horizon, units
@@ -238,9 +239,12 @@ def flow(data: CohortSummary, refused: int = 0) -> Figure:
     box(f"Excluded: no {lacking}\nn = {count(data['rows_read'] - rows)}", 0.8, 0.72, [(0.5, 0.72)])
     box(f"Analysed\n{steps[0]}", 0.5, 0.5, [(0.5, 0.89)])
     when = f"\nby {horizon(data)}" if time else ""
-    for at, (name, size) in enumerate(ends.items()):
-        x = (at + 0.5) / len(ends)
-        text = f"{short(name, 80 // len(ends))}{when}\nn = {count(size)}"
+    texts = [f"{short(k, 72 // len(ends))}{when}\nn = {count(n)}" for k, n in ends.items()]
+    if len(ends) > 4:  # too many for a box each
+        sizes = (f"{short(name, 16)}: {count(size)}" for name, size in ends.items())
+        texts = [textwrap.fill(listing(sizes), 80, max_lines=3)]
+    for at, text in enumerate(texts):
+        x = (at + 0.5) / len(texts)
         box(text, x, 0.13, [(0.5, 0.5), (0.5, 0.3), (x, 0.3)])
     return _figure(axes)
 
@@ -271,7 +275,7 @@ def _class_look(place: int, label: str) -> dict[str, Any]:
 
 
 def panel_sizes(panel: PanelSummary) -> Figure:
-    axes, sizes = _axes(FULL, 2.6, 0.7, "Columns in the panel"), panel["sizes"]
+    axes, sizes = _axes(FULL, 2.6, 0.7, "Predictors in the panel"), panel["sizes"]
     auc, low, high = zip(*(ends(size["auc"]) for size in sizes), strict=True)
     axes.vlines(range(len(sizes)), low, high, color=BLUE, linewidth=1, alpha=0.55)
     axes.plot(auc, "o-", color=BLUE)

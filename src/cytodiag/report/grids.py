@@ -2,7 +2,7 @@
 
 from cytodiag.phrases import count
 from cytodiag.report.table import ReportColumn, ReportTable
-from cytodiag.summary.types import ComparisonSummary
+from cytodiag.summary.types import StudySummary
 
 # A setting's meaning, under "family setting" where families differ. Others go by their names.
 _SETTINGS = {
@@ -42,7 +42,7 @@ _VALUES = {
 }
 
 
-def grids(summary: ComparisonSummary) -> ReportTable:
+def grids(summary: StudySummary) -> ReportTable:
     rows = [
         {"model": name, "tried": grid["candidates"], "values": _values(name, grid["values"])}
         for name, grid in summary["grids"].items()

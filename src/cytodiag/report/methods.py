@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from cytodiag.families import FAMILIES
 from cytodiag.phrases import count, counted
 from cytodiag.report import findings
 from cytodiag.report.numbers import risk, whole_percent
@@ -20,11 +21,12 @@ from cytodiag.report.readers import (
 from cytodiag.report.references import Citations
 from cytodiag.study.lineup import full_name
 from cytodiag.summary.types import (
-    Assessment,
-    ComparisonSummary,
+    ClassesComparisonSummary,
+    Leaderboard,
     ModelSummary,
     OperatingPoint,
-    ValidationSummary,
+    PanelSummary,
+    Validated,
 )
 
 Sections = dict[str, list[str]]  # heading -> paragraphs
@@ -38,16 +40,21 @@ class Methods:
     places: Mapping[str, str]
     cite: Citations = field(default_factory=Citations)
 
-    def of_study(self, study: ComparisonSummary) -> Sections:
-        point = study["models"][study["recommended"]]["operating_point"]
+    def of_study(self, study: Leaderboard) -> Sections:
+        if "sample_size" in study:
+            calls = self._threshold(study["models"][study["recommended"]]["operating_point"])
+            trained = study.get("trained")
+        else:
+            calls, trained = self._likeliest(study), None
         return _written(
             {
                 "Participants and predictors": [self._cohort(study), self._predictors(study)],
                 "Model development": [
                     self._models(study),
+                    self._panel(study["panel"], study),
                     self._tuning(study),
-                    self._threshold(point),
-                    self._final(study.get("trained")),
+                    calls,
+                    self._final(trained),
                 ],
                 "Internal validation": [self._folds(study)],
                 "Statistical analysis": [
@@ -59,7 +66,7 @@ class Methods:
             }
         )
 
-    def of_validation(self, summary: ValidationSummary) -> Sections:
+    def of_validation(self, summary: Validated) -> Sections:
         return _written(
             {
                 "Participants and model": [self._cohort(summary), self._saved(summary)],
@@ -71,7 +78,7 @@ class Methods:
             }
         )
 
-    def _cohort(self, summary: Assessment) -> Iterator[str]:
+    def _cohort(self, summary: Leaderboard | Validated) -> Iterator[str]:
         data = summary["data"]
         source = f" from {counted(data['patients'], 'patient')}" * (data["patients"] < data["rows"])
         yield f"The analysis included {units(data, data['rows'])}{source}."
@@ -86,14 +93,16 @@ class Methods:
                 f"“{label(data, time['column'])}”. Follow-up that ended earlier without the event "
                 "was treated as censored, and censoring was assumed to be unrelated to risk."
             )
+        elif not positive:
+            yield f"The outcome was “{target}”, with {len(data['classes'])} classes."
         else:
             yield (
                 f"The outcome was “{target}”, with “{positive}” as the positive class and "
                 f"“{data['negative']}” as the negative class."
             )
 
-    def _predictors(self, study: ComparisonSummary) -> Iterator[str]:
-        data, size = study["data"], study["sample_size"]
+    def _predictors(self, study: Leaderboard) -> Iterator[str]:
+        data = study["data"]
         features, kinds = len(data["features"]), len(data["categorical"])
         yield (
             f"There {were(features)} {counted(features, 'candidate predictor')}"
@@ -114,6 +123,9 @@ class Methods:
                 yield opening(median)
             else:
                 yield f"{means}; {median}" if "points" in study["models"] else f"{means}."
+        if "sample_size" not in study:
+            return
+        size = study["sample_size"]
         yield (
             "The minimum sample size was calculated by the criteria of Riley and "
             f"colleagues{self.cite('Riley')} for {counted(size['parameters'], 'parameter')} and a "
@@ -124,7 +136,7 @@ class Methods:
         if place := self.places.get("preparation"):
             yield f"Decisions in preparing the data are listed in the supplement{place}."
 
-    def _models(self, study: ComparisonSummary) -> Iterator[str]:
+    def _models(self, study: Leaderboard) -> Iterator[str]:
         name = study["recommended"]
         families = sorted(
             set(findings.models(study)) - {"auto"}, key=lambda n: full_name(n).lower()
@@ -135,7 +147,7 @@ class Methods:
         elif families:
             yield f"We fitted {the(families[0])}{self.cite(families[0])}."
         if "auto" in study["models"]:
-            members = sorted(study["stability"]["auto"]["weights"], key=full_name)
+            members = sorted(study["ensemble"], key=full_name)
             yield (
                 f"A stacked ensemble{self.cite('auto')} added up the calibrated log odds of "
                 f"{series(full_name(m) + self.cite(m) * (m not in families) for m in members)}, "
@@ -143,9 +155,9 @@ class Methods:
             )
         if "points" in families:
             yield (
-                "For the points score, items were chosen by forward selection, a penalised "
-                "additive model was fitted to them, and that model was approximated by whole "
-                "points for bands with round limits."
+                f"The {'points ' * (len(families) > 1)}score’s items were chosen by forward "
+                "selection, a penalised additive model was fitted to them, and that model was "
+                "approximated by whole points for bands with round limits."
             )
         if name == "auto" and families:
             yield (
@@ -171,13 +183,46 @@ class Methods:
         if failed := list(study["failures"]):
             yield f"{opening(series(map(the, failed)))} could not be fitted."
 
-    def _tuning(self, study: ComparisonSummary) -> Iterator[str]:
+    def _panel(self, panel: PanelSummary | None, study: Leaderboard) -> Iterator[str]:
+        if not panel:
+            return
+        sizes = series((count(size["size"]) for size in panel["sizes"]), "or")
+        beside = f", in addition to {labelled(study['data'], panel['always'])}"
+        how = "as those with the highest chi-square statistic over five bins"
+        if panel["selection"] == "forward":
+            how = (
+                "by forward selection, with the score test of a ridge logistic regression on "
+                "normal scores"
+            )
+        yield (
+            f"Modelling was restricted to a panel of {sizes} predictor{'s' * (sizes != '1')}"
+            f"{beside * bool(panel['always'])}. The panel was chosen {how}, anew in every inner "
+            "and outer training set."
+        )
+        if len(panel["sizes"]) > 1:
+            yield "Its size was chosen by the log loss in the inner folds."
+
+    def _likeliest(self, study: ClassesComparisonSummary) -> Iterator[str]:
+        low, high = map(risk, study["uncertain_bounds"])
+        yield (
+            "One model was fitted for each class against the rest, on the same folds, and the "
+            "risks were divided by their sum. Each case was assigned to its most probable class. A "
+            f"prediction was regarded as uncertain if any risk lay between {low} and {high}, or if "
+            "none reached 50%."
+        )
+
+    def _tuning(self, study: Leaderboard) -> Iterator[str]:
         yield (
             f"Hyperparameters were chosen from a grid{self.places.get('grids', '')} by the log "
             "loss in the inner folds, and scores were converted to risks by sigmoid "
             f"calibration{self.cite('Platt')} on the inner out-of-fold predictions. No class was "
             "oversampled."
         )
+        if any(FAMILIES[name].raced for name in study["grids"] if name in FAMILIES):
+            yield (
+                "For the slower methods, combinations that fell clearly behind were dropped before "
+                "the last inner fold, and tuning could use a smaller version of the final fit."
+            )
         if study["data"]["time"]:
             yield (
                 "Methods that accept fractional outcomes gave each censored record its "
@@ -185,11 +230,13 @@ class Methods:
                 "time; other classifiers were fitted to the records with a known outcome. Tuning "
                 "and calibration were weighted for censoring, as estimated in the training data."
             )
-        stability = study["stability"]
-        if ranked := [n for n in stability if stability[n]["selecting_folds"] and n != "points"]:
+        kept = {
+            name: grid["values"].get("features", ["all"]) for name, grid in study["grids"].items()
+        }
+        if ranked := sorted(name for name in kept if kept[name] != ["all"] and name != "points"):
             yield (
-                f"For {series(map(the, sorted(ranked)))}, predictors were selected by the "
-                "chi-square statistic of five bins."
+                f"For {series(map(the, ranked))}, predictors were selected by the chi-square "
+                "statistic of five bins."
             )
         if study["approximations"]:
             yield (
@@ -224,12 +271,12 @@ class Methods:
             )
             if equation["level"] > 0.95:
                 yield (
-                    "To allow for the selection of predictors, their nominal level was raised to "
-                    f"{whole_percent(equation['level'])}, which aims at 95% coverage among those "
-                    f"selected{self.cite('Benjamini')}."
+                    "For predictors that were selected, the nominal level was raised to "
+                    f"{whole_percent(equation['level'])}, which aims at 95% coverage after "
+                    f"selection{self.cite('Benjamini')}."
                 )
 
-    def _folds(self, study: ComparisonSummary) -> Iterator[str]:
+    def _folds(self, study: Leaderboard) -> Iterator[str]:
         design, data = study["design"], study["data"]
         yield (
             f"Performance was estimated by nested cross-validation{self.cite('Varma')} with "
@@ -239,21 +286,30 @@ class Methods:
         if column := design["fold_column"]:
             yield f"Each value of “{label(data, column)}” was held out in turn as an outer fold."
         else:
-            yield "Folds were drawn at random and stratified by outcome."
+            yield f"Folds were drawn at random (seed {design['seed']}) and stratified by outcome."
         if data["patients"] < data["rows"]:
             yield "All records of a patient were kept in the same fold."
+        last = ", calibration and the threshold" if data["positive"] else " and calibration"
         yield (
-            "Every step that learns from data, from imputation and scaling to selection, tuning, "
-            "calibration and the threshold, used only the training part of each outer fold."
+            "Every step that learns from data, from imputation and scaling to selection, "
+            f"tuning{last}, used only the training part of each outer fold."
         )
 
-    def _measures(self, summary: Assessment) -> Iterator[str]:
-        yield (
-            "We assessed discrimination by the area under the receiver operating characteristic "
-            "curve (AUC), overall accuracy by the Brier score, calibration by its slope, its "
-            f"intercept and the ratio of observed to expected events{self.cite('Van Calster')}, "
-            f"and clinical usefulness by net benefit{self.cite('Vickers')}."
-        )
+    def _measures(self, summary: Leaderboard | Validated) -> Iterator[str]:
+        auc = "the area under the receiver operating characteristic curve (AUC)"
+        if summary["data"]["positive"]:
+            yield (
+                f"We assessed discrimination by {auc}, overall accuracy by the Brier score, "
+                "calibration by its slope, its intercept and the ratio of observed to expected "
+                f"events{self.cite('Van Calster')}, and clinical usefulness by net "
+                f"benefit{self.cite('Vickers')}."
+            )
+        else:
+            yield (
+                f"For each class against the rest, we assessed discrimination by {auc} and "
+                f"calibration by its slope and intercept{self.cite('Van Calster')}. The AUCs were "
+                "averaged over the classes, and the Brier scores were summed."
+            )
         if summary["data"]["time"]:
             yield (
                 "Measures were weighted by the inverse probability of remaining under "
@@ -264,7 +320,7 @@ class Methods:
             column = label(summary["data"], groups["column"])
             yield f"Performance was also assessed within subgroups of “{column}”."
 
-    def _intervals(self, study: ComparisonSummary) -> Iterator[str]:
+    def _intervals(self, study: Leaderboard) -> Iterator[str]:
         if study["design"]["pooled_auc"]:
             yield (
                 "Because some folds held only one class, the AUC was computed on the pooled "
@@ -281,10 +337,14 @@ class Methods:
             f"{self.cite('Wilson')} for proportions. Those for the AUC were never narrower than "
             f"Newcombe’s score interval{self.cite('Newcombe')}."
         )
+        if study["design"]["folds"] < 7:
+            yield "With so few folds, a t interval over the folds was used where it was wider."
 
-    def _tests(self, study: ComparisonSummary) -> Iterator[str]:
+    def _tests(self, study: Leaderboard) -> Iterator[str]:
         test = "a rank test whose variance was corrected for the overlap of training sets"
-        if not study["design"]["fold_column"]:
+        if not study["data"]["positive"]:
+            test = "a two-sided test derived from its confidence interval"
+        elif not study["design"]["fold_column"]:
             test = (
                 f"the corrected resampled t test{self.cite('Nadeau')} and a rank test, taking "
                 "the larger two-sided p value"
@@ -297,7 +357,7 @@ class Methods:
             )
         if study["reference"]:
             yield "Differences from the reference model were paired within the same folds."
-        if study["heterogeneity"]:
+        if study.get("heterogeneity"):
             yield (
                 "The AUCs and calibration intercepts of the held-out groups were pooled by "
                 f"random-effects meta-analysis{self.cite('Paule')}."
@@ -313,12 +373,12 @@ class Methods:
                 f"{times(len(permuted['aucs']))} with shuffled outcomes."
             )
 
-    def _saved(self, summary: ValidationSummary) -> Iterator[str]:
+    def _saved(self, summary: Validated) -> Iterator[str]:
         name = summary["model"]
         yield (
             f"We applied a previously developed {the(name).removeprefix('the ')}{self.cite(name)} "
-            f"with {counted(len(summary['data']['features']), 'predictor')} and its own "
-            "classification threshold, without refitting. Missing values were handled as in "
+            f"with {counted(len(summary['data']['features']), 'predictor')}, without refitting it "
+            "or changing its rule for classification. Missing values were handled as in "
             "development."
         )
         if place := self.places.get("left-out"):
@@ -330,17 +390,21 @@ class Methods:
                 "received no prediction and were excluded from the measures."
             )
 
-    def _fixed_intervals(self, summary: ValidationSummary) -> Iterator[str]:
+    def _fixed_intervals(self, summary: Validated) -> Iterator[str]:
         yield (
             "The 95% confidence interval (CI) for the AUC was DeLong’s"
             f"{self.cite('DeLong')} on the logit scale, and never narrower than Newcombe’s score "
             f"interval{self.cite('Newcombe')}. Intervals for proportions were Wilson’s"
-            f"{self.cite('Wilson')}, and those for calibration used sandwich standard errors. "
-            "Where the data allowed, a calibration curve was fitted as a restricted cubic spline "
-            "of the log odds."
+            f"{self.cite('Wilson')}, and those for calibration used sandwich standard errors."
         )
         if summary["data"]["patients"] < summary["data"]["rows"]:
             yield "All intervals allowed for several records from one patient."
+        if "update" not in summary:  # several classes
+            return
+        yield (
+            "Where the data allowed, a calibration curve was fitted as a restricted cubic spline "
+            "of the log odds."
+        )
         if reference := summary["reference"]:
             yield (
                 "The AUC was compared with that of "
@@ -353,15 +417,13 @@ class Methods:
                 f"{update['folds']}-fold cross-validation, grouped by patient."
             )
 
-    def _software(self, summary: Assessment) -> Iterator[str]:
+    def _software(self, summary: Leaderboard | Validated) -> Iterator[str]:
         if versions := summary["provenance"]["versions"]:
             libraries = series(f"{title} {versions[name]}" for name, title in _LIBRARIES.items())
             yield (
                 f"Analyses used cytodiag {versions['cytodiag']} with Python {versions['python']}, "
                 f"{libraries}."
             )
-        if design := dict(summary).get("design"):
-            yield f"The random seed was {design['seed']}."  # type: ignore[index]
 
 
 def _written(sections: Mapping[str, list[Iterator[str]]]) -> Sections:

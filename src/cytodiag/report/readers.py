@@ -7,7 +7,7 @@ from cytodiag.options import OPTIONS
 from cytodiag.phrases import amount, count, counted, moment
 from cytodiag.report.numbers import Format, interval, shown
 from cytodiag.stats.intervals import Estimate
-from cytodiag.study.lineup import full_name
+from cytodiag.study.lineup import MODELS, full_name
 from cytodiag.summary.types import CohortSummary
 
 _FLAG = rf"(?<![\w'-])(?:{'|'.join(option.flag for option in OPTIONS.values())})(?![\w'-])"
@@ -16,6 +16,7 @@ _ADVICE = (
     rf"(?<=\.) [A-Z][^.]*(?:{_FLAG})[^.]*\.",
     rf"; [^;]*{_FLAG}.*",
     r" cytodiag inspect has the details\.",
+    r" \(its setting \w+\)",
 )
 _NOUNS = {"ensemble", "model", "score", "tree", "forest", "network", "machine", "perceptron"}
 
@@ -47,9 +48,9 @@ def opening(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def series(parts: Iterable[str]) -> str:
+def series(parts: Iterable[str], joint: str = "and") -> str:
     *first, last = list(parts) or [""]
-    return f"{', '.join(first)} and {last}" if first else last
+    return f"{', '.join(first)} {joint} {last}" if first else last
 
 
 def units(data: CohortSummary, number: float | None = None) -> str:
@@ -78,3 +79,10 @@ def without_flags(note: str) -> str:
     for advice in _ADVICE:
         note = re.sub(advice, "", note)
     return note.replace("left out by --ignore", "excluded by the authors")
+
+
+def retold(data: CohortSummary, note: str) -> str:
+    """Also with models' full names, and the labels of the columns that it quotes."""
+    first, gap, rest = without_flags(note).replace(" model auto ", " ensemble ").partition(" ")
+    note = (opening(the(first)) if first in MODELS else first) + gap + rest
+    return re.sub(r"(?<!\w)'(.+?)'(?!\w)", lambda quoted: f"“{label(data, quoted[1])}”", note)

@@ -8,10 +8,8 @@ from cytodiag.report.table import ReportColumn, ReportTable, Row
 from cytodiag.summary.equation import coefficient, ratio_words
 from cytodiag.summary.types import Card, CohortSummary, Equation, EquationTerm, ModelSummary
 
-TREE = (
-    "The tree follows. Each leaf shows its larger class and its numbers of training records and "
-    "errors; a category in brackets is 1 if present and 0 if not."
-)
+TREE = "The tree follows. A category in brackets counts 1 if it applies, and 0 if not."
+UNLISTED = "A category that is not listed counts as (other) if there is one, or else as missing."
 
 
 class Captioned(NamedTuple):
@@ -39,7 +37,9 @@ def _items(card: Card, data: CohortSummary) -> Captioned:
         ReportColumn("values", "Value"),
         ReportColumn("points", "Points", str),
     ]
-    return Captioned("The score card.", ReportTable(columns, rows), "Add up the items’ points.")
+    return Captioned(
+        "The score card.", ReportTable(columns, rows), f"Add up the items’ points. {UNLISTED}"
+    )
 
 
 def _totals(card: Card, data: CohortSummary) -> Captioned:
@@ -81,5 +81,5 @@ def _use(equation: Equation, data: CohortSummary) -> str:
     return (
         "Let S be the intercept plus each coefficient times its predictor’s value, where a "
         f"category counts 1 if it applies. The risk of {findings.side_name(data, 'positive')} is "
-        f"{equation['risk']}. {equation['note']}"
+        f"{equation['risk']}. {UNLISTED} {equation['note']}"
     )

@@ -9,6 +9,7 @@ No text is parsed as mathtext, so a logarithmic axis needs a plain tick formatte
 """
 
 import io
+import logging
 import re
 import threading
 import warnings
@@ -19,6 +20,7 @@ from typing import Any, Literal
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
 
 from cytodiag.report.text import plain
@@ -62,6 +64,12 @@ _STYLE: dict[Any, Any] = {
 }
 # Text is measured in DejaVu Sans, which ships with Matplotlib, and shown in a narrower face.
 _FONTS = "'Helvetica Neue', Helvetica, Arial, sans-serif"
+# For the scripts that it lacks, PDF and PNG need a font of this machine's.
+_OTHER_SCRIPTS = sorted(
+    {font.name for font in fontManager.ttflist}
+    & {"Arial Unicode MS", "Malgun Gothic", "Microsoft YaHei", "Nirmala UI", "Noto Sans CJK JP"}
+)
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # some have no bold
 _METADATA = ("Creator", "Date", "Format", "Type")
 _PRINT: dict[str, dict[str, Any]] = {
     "pdf": {"metadata": {"CreationDate": None}},
@@ -74,7 +82,8 @@ _LOCK = threading.RLock()  # Matplotlib's settings belong to the whole process
 def styled() -> Iterator[None]:
     """Draw inside this block. It overrides the user's own settings and then restores them."""
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
-    with _LOCK, matplotlib.rc_context(defaults | _STYLE), warnings.catch_warnings():
+    fonts: dict[Any, Any] = {"font.family": ["sans-serif", *_OTHER_SCRIPTS]}
+    with _LOCK, matplotlib.rc_context(defaults | _STYLE | fonts), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw it
         warnings.filterwarnings("ignore", "Matplotlib currently does not support .* natively")
         yield

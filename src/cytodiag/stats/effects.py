@@ -18,11 +18,11 @@ PRIOR = 10.0  # standard deviations, for one of a column's; it only keeps a refi
 
 
 def effect_limits(
-    x: Floats, contrasts: Floats, truth: Binary, patients: Ints, kept: float, hazards: bool
+    x: Floats, contrasts: Floats, truth: Binary, patients: Ints, kept: Floats, hazards: bool
 ) -> Floats | None:
     """(contrasts, 2): limits for sums of x's log odds ratios, or else its log hazard ratios.
 
-    `kept` is the share of the candidates that selection kept. None if the patients are too few.
+    `kept` is, for each, the share of its rivals that selection kept. None for too few patients.
     """
     if x.shape[1] > min(class_patients(truth, patients)):
         return None

@@ -18,14 +18,16 @@ from cytodiag.summary.types import (
 
 SMALLEST_CELL = 5
 MOST_CATEGORIES = 12
+MOST_CLASSES = 6  # side by side on a page
 RARE = "(other categories)"
 
 
 def characteristics(dataset: Dataset) -> list[Characteristic]:
     """One entry for each feature, with `rows` of quartiles or of counts for each class."""
     columns = np.ascontiguousarray(dataset.x.T)
+    sides = _sides(dataset)
     return [
-        _describe(feature, column, dataset)
+        _describe(feature, column, sides, dataset.patients)
         for feature, column in zip(dataset.schema.features, columns, strict=True)
     ]
 
@@ -36,70 +38,77 @@ def missing_counts(dataset: Dataset) -> dict[str, int]:
     return {name: rows for name, rows in sorted(counts, key=lambda pair: -pair[1]) if rows}
 
 
-def _describe(feature: Feature, column: Floats, dataset: Dataset) -> Characteristic:
+def _sides(dataset: Dataset) -> Bools:
+    """(classes, rows). Where classes are many or small, everyone is described together."""
+    if not (count := len(dataset.schema.classes)):
+        return np.array([dataset.labelled_positive, ~dataset.labelled_positive])
+    sides = dataset.outcome.strata == np.arange(count)[:, None]
+    if count > MOST_CLASSES or min(patient_count(dataset.patients[s]) for s in sides) < FEWEST:
+        return np.ones((1, len(dataset.x)), bool)
+    return sides
+
+
+def _describe(feature: Feature, column: Floats, sides: Bools, patients: Ints) -> Characteristic:
     present = ~np.isnan(column)
-    values, patients = column[present], dataset.patients[present]
-    y = dataset.labelled_positive[present]
+    values, sides, patients = column[present], sides.compress(present, axis=1), patients[present]
     entry = Characteristic(
         feature=feature.name, missing=len(column) - len(values), difference=None, rows=[]
     )
-    if min(patient_count(patients[y]), patient_count(patients[~y])) < FEWEST:
+    if min(patient_count(patients[side]) for side in sides) < FEWEST:
         return entry
     if feature.categories:
-        rows = _categories(feature.categories, values.astype(int), y, patients)
+        rows = _categories(feature.categories, values.astype(int), sides, patients)
     elif np.all((values == 0) | (values == 1)):
-        rows = _rows({"0": values == 0, "1": values == 1}, y, patients)[-1:]
+        rows = _rows({"0": values == 0, "1": values == 1}, sides, patients)[-1:]
     else:
-        rows = [_quartiles(values, y)]
+        each = [_quartiles(values[side]) for side in sides]
+        rows = [_row(None, values, sides, _quartiles(values), [*each])]
     differences = [row["difference"] for row in rows if row["difference"] is not None]
     return entry | {"difference": max(differences, key=abs, default=None), "rows": rows}
 
 
-def _quartiles(values: Floats, y: Bools) -> Described:
+def _quartiles(values: Floats) -> list[float]:
     # Sorting is several times quicker than np.quantile, which counts with thousands of columns.
-    total, positive, negative = (
-        np.interp(
-            np.array([0.25, 0.5, 0.75]) * (len(part) - 1), np.arange(len(part)), part
-        ).tolist()
-        for part in (np.sort(values), np.sort(values[y]), np.sort(values[~y]))
-    )
-    difference = _difference(values, y)
-    return {
-        "category": None,
-        "total": total,
-        "positive": positive,
-        "negative": negative,
-        "difference": difference,
-    }
+    places = np.array([0.25, 0.5, 0.75]) * (len(values) - 1)
+    return np.interp(places, np.arange(len(values)), np.sort(values)).tolist()
 
 
-def _categories(labels: tuple[str, ...], codes: Ints, y: Bools, patients: Ints) -> list[Described]:
+def _categories(
+    labels: tuple[str, ...], codes: Ints, sides: Bools, patients: Ints
+) -> list[Described]:
     commonest = np.argsort(-np.bincount(codes), kind="stable")[:MOST_CATEGORIES]
     shown = [code for code in sorted(commonest) if patient_count(patients[codes == code]) >= FEWEST]
     marks = {labels[code]: codes == code for code in shown}
-    return _rows(marks | {RARE: np.isin(codes, shown, invert=True)}, y, patients)
+    return _rows(marks | {RARE: np.isin(codes, shown, invert=True)}, sides, patients)
 
 
-def _rows(marks: dict[str, Bools], y: Bools, patients: Ints) -> list[Described]:
+def _rows(marks: dict[str, Bools], sides: Bools, patients: Ints) -> list[Described]:
     """Counts of the categories, without those from which a small one could be worked out."""
     marks = {label: own for label, own in marks.items() if patient_count(patients[own]) >= FEWEST}
-    for side in y, ~y, y:  # a row that goes for one class can leave a small rest in the other
+    for side in [*sides] * len(sides):  # a row that goes for one class can leave a rest in another
         counts = {label: int(own[side].sum()) for label, own in marks.items()}
         shown = {label: count for label, count in counts.items() if count >= SMALLEST_CELL}
         if shown and 0 < side.sum() - sum(shown.values()) < SMALLEST_CELL:
             del marks[min(shown, key=shown.__getitem__)]
-    return [_counts(label, own, y) for label, own in marks.items()]
+    return [
+        _row(label, own, sides, _cell(own), [_cell(own[side]) for side in sides])
+        for label, own in marks.items()
+    ]
 
 
-def _counts(category: str, marked: Bools, y: Bools) -> Described:
-    positive, negative = _cell(marked[y]), _cell(marked[~y])
-    difference = _difference(marked, y) if positive and negative else None
+def _row(
+    category: str | None,
+    values: Floats | Bools,
+    sides: Bools,
+    total: list[float] | None,
+    each: list[list[float] | None],
+) -> Described:
+    """A count that is withheld would follow from the total, or from the difference."""
     return {
         "category": category,
-        "total": _cell(marked) if positive and negative else None,  # or the rest would follow
-        "positive": positive,
-        "negative": negative,
-        "difference": difference,
+        "total": total if all(each) else None,
+        "classes": each if len(each) > 1 else [],
+        "difference": _difference(values, sides[0]) if all(each) and len(each) == 2 else None,
     }
 
 

@@ -14,7 +14,7 @@ from cytodiag.stats.intervals import (
     estimate,
     symmetric,
 )
-from cytodiag.study.record import Choice
+from cytodiag.study.record import Choice, Study
 from cytodiag.summary.types import (
     GridSummary,
     Stability,
@@ -35,6 +35,11 @@ def stability(choices: Sequence[Choice]) -> Stability:
         "selecting_folds": len(selections),
         "features": dict(kept.most_common()),
     }
+
+
+def ensemble(study: Study) -> list[str]:
+    made = study.results["auto"].choices if "auto" in study.results else ()
+    return list(dict.fromkeys(name for choice in made for name in choice.weights))
 
 
 def grids(searches: Mapping[str, Search]) -> dict[str, GridSummary]:

@@ -163,6 +163,8 @@ def summarise_classes(studies: Sequence[Study]) -> ClassesComparisonSummary:
         "permutation": comparison.permutation(
             point_value(found[study.recommended]["auc"]), study.permuted_aucs
         ),
+        "uncertain_bounds": list(study.design.uncertain),
+        "ensemble": choices.ensemble(study),
         "grids": choices.grids(study.searches),
         "panel": describe_panel(studies, samples),
         "subgroups": chosen.by_part(dataset.subgroups),

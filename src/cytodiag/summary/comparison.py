@@ -78,6 +78,7 @@ def summarise(study: Study) -> ComparisonSummary:
         "heterogeneity": heterogeneity(scored, study.dataset.sites),
         "importance": choices.importance(study.importance),
         "stability": {name: choices.stability(study.results[name].choices) for name in models},
+        "ensemble": choices.ensemble(study),
         "grids": choices.grids(study.searches),
         "provenance": provenance(study.dataset, study.command, study.versions),
     }

@@ -35,11 +35,14 @@ def with_limits(model: Model, dataset: Dataset) -> Model:
     contrasts = [own for own in _contrasts(model, pipeline)[1] if own.estimable]
     x, changes = pipeline.encoded(dataset.x), np.array([own.change for own in contrasts])
     sources = pipeline.encoder.source
-    kept = len(np.unique(sources)) / dataset.x.shape[1] * x.shape[1] / len(sources)
+    fixed = {column.feature.name for column in dataset.reference} & {*dataset.schema.names}
+    chosen, candidates = (max(n - len(fixed), 1) for n in (len(set(sources)), dataset.x.shape[1]))
+    kept = chosen / candidates * x.shape[1] / len(sources)
+    shares = np.array([1 if own.term["feature"] in fixed else kept for own in contrasts])
     timed = pipeline.family.timed
     found = None
     if contrasts:
-        found = effect_limits(x, changes, dataset.binary, dataset.patients, kept, timed)
+        found = effect_limits(x, changes, dataset.binary, dataset.patients, shares, timed)
     names = (own.term["name"] for own in contrasts)
     terms = {} if found is None else dict(zip(names, found.tolist(), strict=True))
     return replace(model, predictors=(replace(model.predictor, limits=Limits(terms, kept)),))

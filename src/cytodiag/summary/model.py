@@ -6,6 +6,7 @@ from typing import Final
 
 import numpy as np
 
+from cytodiag.families import c45
 from cytodiag.model.model import Model
 from cytodiag.model.record import (
     Calls,
@@ -107,7 +108,7 @@ def describe_model(model: Model) -> ModelSummary:
         "threshold": classifier.cut.risk,
         **aims(classifier.cut),
         "members": members,
-        "rule": rule_text(model, {}),
+        "rule": rule_text(model),
         "equation": equation_of(model),
         "card": card_of(model),
         "performance": expected(model, model.predictor.latest_estimate or estimate),
@@ -246,8 +247,11 @@ def _cohort(model: Model, cohort: Cohort) -> CohortSummary:
     }
 
 
-def rule_text(model: Model, titles: Mapping[str, str]) -> str | None:
-    """The card, the equation or the tree, if it has one. A tree calls columns by their `titles`."""
+def rule_text(model: Model, titles: Mapping[str, str] | None = None) -> str | None:
+    """The card, the equation or the tree, if it has one.
+
+    With `titles` it is for a report: a tree calls columns by those, and shows risks, not counts.
+    """
     schema, (member, *others) = model.schema, model.classifier.members
     labels, pipeline = (schema.negative, schema.positive), member.pipeline
     outcome = schema.positive if len(schema.positive) > 3 else f"{schema.target} {schema.positive}"
@@ -258,11 +262,14 @@ def rule_text(model: Model, titles: Mapping[str, str]) -> str | None:
         return equation_text(equation, outcome)
     if others or not pipeline.family.describe:
         return None
-    features = [replace(own, name=titles.get(own.name, own.name)) for own in schema.features]
+    describe, features = pipeline.family.describe, list(schema.features)
+    if titles is not None:
+        describe = c45.describe_risks if pipeline.family is c45.FAMILY else describe
+        features = [replace(own, name=titles.get(own.name, own.name)) for own in features]
     columns = pipeline.describe_columns(features)
     (weight,), shift = model.classifier.weights, model.classifier.intercept  # from any update
     calibration = shift + weight * member.intercept, weight * member.slope
-    text = pipeline.family.describe(pipeline.state, columns, labels, calibration)
+    text = describe(pipeline.state, columns, labels, calibration)
     blank = pipeline.encoded(np.full((1, len(features)), np.nan))[0]
     fills = {c.name: at * c.spread + c.centre for c, at in zip(columns, blank, strict=True)}
     used = {name: fill for name, fill in fills.items() if f"{name} " in text}

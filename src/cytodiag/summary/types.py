@@ -225,6 +225,7 @@ class StudySummary(Analysis):
     """What a comparison has for any kind of outcome."""
 
     grids: dict[str, GridSummary]
+    ensemble: list[str]  # auto's members, if it ran
     design: DesignSummary
     recommended: str
     lowest_brier: str
@@ -241,6 +242,7 @@ class StudySummary(Analysis):
     importance: dict[str, Estimate]
 
 
+@final
 class ComparisonSummary(StudySummary, Assessment):
     trained: NotRequired["ModelSummary"]  # in the report of `train`
     other_thresholds: list[Threshold]
@@ -298,6 +300,7 @@ class Shift(TypedDict):
     missing: float | None
 
 
+@final
 class ValidationSummary(Assessment):
     model: str
     refused: Refused
@@ -440,8 +443,10 @@ class ClassesStanding(ClassesPerformance):
     candidates: int
 
 
+@final
 class ClassesComparisonSummary(StudySummary):
     models: dict[str, ClassesStanding]
+    uncertain_bounds: list[float]
     subgroups: ClassesParts | None
     sites: ClassesParts | None
 
@@ -449,6 +454,7 @@ class ClassesComparisonSummary(StudySummary):
 Leaderboard = ComparisonSummary | ClassesComparisonSummary
 
 
+@final
 class ClassesValidationSummary(Analysis):
     model: str
     refused: dict[str, int]
@@ -456,6 +462,9 @@ class ClassesValidationSummary(Analysis):
     expected: ClassesExpected
     subgroups: ClassesParts | None
     shift: dict[str, Shift]
+
+
+Validated = ValidationSummary | ClassesValidationSummary
 
 
 @final
@@ -469,8 +478,7 @@ class Described(TypedDict):
 
     category: str | None
     total: list[float] | None
-    positive: list[float] | None
-    negative: list[float] | None
+    classes: list[list[float] | None]  # the positive one first; none if they are many or small
     difference: float | None
 
 

@@ -1,9 +1,11 @@
-"""A manuscript's Results section."""
+"""The Results for an outcome that is a yes or a no."""
 
 from dataclasses import dataclass
 
 from cytodiag.phrases import count, counted
-from cytodiag.report import cohort_tables, findings, result_tables, rule_tables, support
+from cytodiag.report import findings, result_tables, rule_tables, support
+from cytodiag.report.manuscript.results import AUC, INTERVALS, PREDICTIVE, SharedResults, leading
+from cytodiag.report.manuscript.word import Passage
 from cytodiag.report.numbers import (
     interval,
     p_value,
@@ -18,53 +20,46 @@ from cytodiag.report.readers import (
     horizon,
     label,
     labelled,
-    opening,
     series,
     the,
     units,
     were,
     with_ci,
 )
-from cytodiag.report.typescript import Typescript
-from cytodiag.report.word import Passage
-from cytodiag.stats.intervals import ends, point_value
-from cytodiag.summary.characteristics import SMALLEST_CELL
 from cytodiag.summary.performance import FEWEST
 from cytodiag.summary.types import (
     Assessment,
     ComparisonSummary,
-    Details,
     ModelSummary,
     Parts,
     Performance,
+    Plots,
     ValidationSummary,
 )
 
-MOST_DESCRIBED = 150  # predictors in Table 1; of more, it shows the leading few
-LEADING = 30
-INTERVALS = "95% confidence intervals are in parentheses."
-AUC = "AUC, area under the receiver operating characteristic curve"
-PREDICTIVE = "NPV, negative predictive value; PPV, positive predictive value"
 RATES = "sensitivity", "specificity", "precision", "npv"
 
 
 @dataclass(frozen=True)
-class Results:
-    script: Typescript
+class Results(SharedResults):
     summary: Assessment
-    details: Details
-    name: str
     model: Performance
+    plots: Plots | None
 
     def of_study(self, study: ComparisonSummary) -> None:
         size = study["sample_size"]
         self._participants(
             f"The minimum sample size was {counted(size['required'], 'patient')}, which the "
             f"cohort {'met' if size['adequate'] else 'did not reach'}.",
-            list(study["importance"]),
+            leading(study),
         )
         self.script.head("Discrimination")
-        self._leaderboard(study)
+        table = self.script.table(
+            "Cross-validated performance.",
+            result_tables.leaderboard(study).only("auc", "brier", *RATES),
+            f"Rates are at a risk of 50%. {INTERVALS} {AUC}; {PREDICTIVE}.",
+        )
+        self._leaderboard(study, table)
         self._rivals(study)
         self._risks()
         self.script.head("Classification")
@@ -90,12 +85,7 @@ class Results:
             * bool(refused["rows"]),
             [],
         )
-        if shifted := [name for name, moved in summary["shift"].items() if moved["shifted"]]:
-            script.say(
-                f"The distribution of {counted(len(shifted), 'predictor')} differed clearly from "
-                f"that in development{', most of all' if len(shifted) > 6 else ':'} "
-                f"{labelled(data, shifted[:6])}."
-            )
+        self._shift(summary["shift"])
         script.head("Discrimination")
         table = script.table(
             "Performance in this cohort, and as expected.",
@@ -115,7 +105,7 @@ class Results:
             else "",
         )
         self._risks()
-        if self.details["plots"]:
+        if self.plots:
             script.head("Classification")
             self._calls(table)
         if refused["positives"]:
@@ -126,122 +116,8 @@ class Results:
         self._parts(summary["subgroups"], "subgroups", "Subgroups")
         self._update(summary)
 
-    def _participants(self, more: str, leading: list[str]) -> None:
-        script, data, features = self.script, self.summary["data"], self.details["characteristics"]
-        script.head("Participants")
-        flow = script.figure(f"Flow of {units(data)} through the study.", "flow")
-        note = (
-            "Values are median (interquartile range) or number (percentage of known values). SMD, "
-            "standardised mean difference, positive less negative. To protect privacy, counts "
-            f"under {SMALLEST_CELL}, the totals that would reveal them and categories of under "
-            f"{FEWEST} patients are not shown."
-        )
-        if data["time"]:
-            note += " Events are counted here whenever they occurred."
-        if len(features) > MOST_DESCRIBED:
-            shown = {*(leading or [feature["feature"] for feature in features])[:LEADING]}
-            features = [feature for feature in features if feature["feature"] in shown]
-            which = f"{len(features)} most important" if leading else f"first {len(features)}"
-            note += f" Only the {which} of {count(len(data['features']))} predictors are listed."
-        table = script.table(
-            "Characteristics of the cohort.", cohort_tables.first_table(data, features), note
-        )
-        script.say(self._counts(flow), f"{table} shows their characteristics.", self._gaps(), more)
-
-    def _counts(self, flow: str) -> str:
-        data = self.summary["data"]
-        said = f"We analysed {units(data, data['rows'])} ({flow})."
-        if lacking := data["rows_read"] - data["rows"]:
-            said = (
-                f"Of {counted(data['rows_read'], 'record')}, {count(lacking)} {were(lacking)} "
-                f"excluded, leaving {count(data['rows'])} ({flow})."
-            )
-        if time := data["time"]:
-            return (
-                f"{said} By {horizon(data)}, {count(time['events'])} had had the event "
-                f"and {count(time['censored'])} had been censored; the Kaplan–Meier risk was "
-                f"{percent(time['risk'])}."
-            )
-        share = percent(data["positives"] / data["rows"])
-        return f"{said} The outcome was positive in {count(data['positives'])} ({share})."
-
-    def _gaps(self) -> str:
-        data, missing = self.summary["data"], self.summary["missing"]
-        if not missing:
-            return "No predictor had missing values."
-        name, rows = next(iter(missing.items()))
-        worst = f"{label(data, name)} ({percent(rows / data['rows'])})"
-        if len(missing) == 1:
-            return f"Values were missing only for {worst}."
-        return f"Values were missing for {len(missing):,} predictors, most often for {worst}."
-
-    def _scores(self, table: str) -> str:
-        return (
-            f"The AUC of {the(self.name)} was {with_ci(self.model['auc'], score)} and its Brier "
-            f"score was {with_ci(self.model['brier'], score)} ({table})."
-        )
-
-    def _leaderboard(self, study: ComparisonSummary) -> None:
-        table = self.script.table(
-            "Cross-validated performance.",
-            result_tables.leaderboard(study).only("auc", "brier", *RATES),
-            f"Rates are at a risk of 50%. {INTERVALS} {AUC}; {PREDICTIVE}.",
-        )
-        p = p_value(study["models"][self.name]["p_no_skill"])
-        skill = "was" if self.model["beats_no_skill"] else "was not shown to be"
-        permuted, rests = study["permutation"], study["rests_on"]
-        self.script.say(
-            self._scores(table),
-            f"Its discrimination {skill} better than chance (p {p}).",
-            f"With shuffled outcomes the highest AUC was {score(max(permuted['aucs']))} "
-            f"(permutation p {p_value(permuted['p'])})."
-            if permuted
-            else "",
-            f"This result depended on one predictor, {label(study['data'], rests['column'])}, "
-            f"without which the AUC was {with_ci(rests['auc_without'], score)}."
-            if rests
-            else "",
-        )
-
-    def _rivals(self, study: ComparisonSummary) -> None:
-        names, lowest = findings.models(study), study["lowest_brier"]
-        if len(names) > 1:
-            aucs = [point_value(study["models"][name]["auc"]) for name in names]
-            figure = self.script.figure(
-                "Cross-validated AUC of each model, with 95% confidence intervals. Hollow points "
-                "mark models outside the confidence set for the best Brier score.",
-                "leaderboard",
-            )
-            worse = [name for name in names if not study["models"][name]["tied_with_best"]]
-            verdict = "No other model was shown to be worse"
-            if worse:
-                verdict = f"{opening(series(map(the, worse)))} {were(len(worse))} shown to be worse"
-            if 0 < len(worse) < len(names) - 1:
-                verdict += "; the others could not be distinguished from the best"
-            self.script.say(
-                f"The AUCs of the {len(names)} models ranged from {score(min(aucs))} to "
-                f"{score(max(aucs))} ({figure}), and {the(lowest)} had the lowest Brier score. "
-                f"{verdict}."
-            )
-        if reference := study["reference"]:
-            gain = reference["auc_difference"]
-            self.script.say(
-                f"The reference model, with {labelled(study['data'], reference['columns'])}, had "
-                f"an AUC of {with_ci(study['models']['reference']['auc'], score)}. That of "
-                f"{the(self.name)} differed from it by {with_ci(gain, signed)}, p "
-                f"{p_value(gain['p'])}, and its Brier score by "
-                f"{with_ci(reference['brier_difference'], signed)}."
-            )
-        if colour := study["colour"]:
-            gain = colour["auc_difference"]
-            self.script.say(
-                f"Colour alone had an AUC of {with_ci(colour['auc'], score)}. "
-                f"That of {the(self.name)} differed from it by {with_ci(gain, signed)}, p "
-                f"{p_value(gain['p'])}."
-            )
-
     def _risks(self) -> None:
-        script, fit, plots = self.script, self.summary["calibration"], self.details["plots"]
+        script, fit, plots = self.script, self.summary["calibration"], self.plots
         if not plots:
             return
         ranking = script.figure(
@@ -283,9 +159,7 @@ class Results:
             "fewer than five remain.",
             "kaplan-meier",
         )
-        risks = self.script.table(
-            f"Predicted and observed risk by {by}.", table(self.details["plots"])
-        )
+        risks = self.script.table(f"Predicted and observed risk by {by}.", table(self.plots))
         self.script.say(
             f"{curves} shows follow-up in groups of predicted risk, and {risks} compares their "
             "predicted and observed risks."
@@ -318,24 +192,6 @@ class Results:
             f"and the error rate among the rest was "
             f"{with_ci(point['error_rate_among_rest'], percent)} ({figure}).",
         )
-
-    def _predictors(self, study: ComparisonSummary) -> None:
-        if not (rises := study["importance"]):
-            return
-        self.script.head("Predictors")
-        figure = self.script.figure(
-            f"Importance of the leading predictors in {the(self.name)}, with 95% confidence "
-            "intervals. Correlated predictors share their importance.",
-            "importance",
-        )
-        clear = [name for name, rise in rises.items() if ends(rise)[1] > 0][:5]
-        lead = "No single predictor had an importance whose interval excluded zero"
-        if clear:
-            lead = (
-                f"The most important {'predictors' if clear[1:] else 'predictor'} with an interval "
-                f"above zero {were(len(clear))} {labelled(study['data'], clear)}"
-            )
-        self.script.say(f"{lead} ({figure}).")
 
     def _parts(self, parts: Parts | None, kind: str, heading: str) -> None:
         if not parts:
@@ -402,11 +258,13 @@ class Results:
             script.table(shown.caption, shown.table, shown.note)
             for shown in rule_tables.of(trained, script.data).values()
         ]
+        needed = [feature["name"] for feature in trained["features"]]
         tree = trained["rule"] if not tables else None
         weights = (f"{the(m['family'])} {m['weight']:.0%}" for m in trained["members"])
         script.say(
             f"Fitted to all the data, {the(self.name)} classified a case as positive from a risk "
             f"of {risk(trained['threshold'])}.",
+            f"It needs only {labelled(script.data, needed)}." * bool(trained["panel"]),
             f"Its weights were as follows: {series(weights)}." * (len(trained["members"]) > 1),
             f"It is given in full in {series(tables)}." * bool(tables),
             rule_tables.TREE * bool(tree),

@@ -4,13 +4,19 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from cytodiag.report.manuscript.word import Block, Illustration, Passage, Tabulation
 from cytodiag.report.readers import label
 from cytodiag.report.table import Cell, ReportTable
-from cytodiag.report.word import Block, Illustration, Passage, Tabulation
 from cytodiag.study.lineup import title_of
 from cytodiag.summary.types import CohortSummary
 
+_WORDY = ("values", "reason")  # keys of columns that hold phrases
+_SHORT = ("difference", "folds", "rows")  # and of those with one small number
 _HEADINGS = {
+    "Column": "Predictor",
+    "Columns": "Predictors",
+    "Folds that chose it": "Folds",
+    "Truth": "True class",
     "Brier": "Brier score",
     "Feature": "Predictor",
     "Precision": "PPV",
@@ -45,7 +51,8 @@ class Typescript:
 
     def table(self, caption: str, table: ReportTable, note: str = "", later: bool = False) -> str:
         """One for `later` goes into the supplement. In a wide one, intervals stand below."""
-        number, gap = self._next("Table S" if later else "Table "), "\n "[len(table.columns) < 5]
+        number = self._next("Table S" if later else "Table ")
+        gap = " " if sum(column.key not in _SHORT for column in table.columns) < 5 else "\n"
         rows = [[_HEADINGS.get(column.heading, column.heading) for column in table.columns]]
         for row in table.rows:
             first, *cells = table.cells(row)
@@ -64,6 +71,3 @@ class Typescript:
     def _next(self, kind: str) -> str:
         self._counts[kind] += 1
         return f"{kind}{self._counts[kind]}"
-
-
-_WORDY = ("values", "reason")  # keys of columns that hold phrases

@@ -163,7 +163,7 @@ def _widths(block: Tabulation) -> list[float]:
     for place, (heading, *cells) in enumerate(zip(*block.rows, strict=True)):
         longest = max(len(line) for cell in ["", *cells] for line in cell.split("\n"))
         bold = 1.3 * max(map(len, heading.split()), default=0)
-        needs.append(0.25 + 0.148 * min(max(longest, bold), 60 if place < block.words else 30))
+        needs.append(0.25 + 0.148 * min(max(longest, bold), 60 if place < block.words else 21))
     fixed = sum(needs[block.words :])
     if sum(needs) > WIDTH > fixed + 2.5:
         share = (WIDTH - fixed) / sum(needs[: block.words])
