@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.stats import norm
 
 import cytodiag
 from cytodiag.summary.model import rule_text
@@ -110,7 +111,7 @@ def test_noise_that_selection_favoured_is_not_called_a_risk_factor():
     x, y = rng.normal(size=(150, 200)), rng.random(150) < 0.5
     model = cytodiag.train(x, y, model="logistic", features=5, folds=2)
     equation = model.summary["equation"]
-    assert equation["level"] == pytest.approx(1 - 0.05 * 5 / 200)
+    assert equation["level"] == pytest.approx(1 - 0.05 / 196)
     assert sum(not t["ratio"]["low"] < 1 < t["ratio"]["high"] for t in equation["terms"]) <= 1
     assert "widened for the selection" in " ".join(str(model).split())
 

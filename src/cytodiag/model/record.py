@@ -52,7 +52,7 @@ class Limits:
     """For a regression's coefficients; see stats.effects."""
 
     terms: dict[str, list[float]]  # empty if the patients were too few
-    kept: float  # the share of the candidates that selection kept
+    rivals: int  # the columns that selection left out
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from cytodiag.phrases import count, listing
 from cytodiag.report.findings import class_name
 from cytodiag.report.numbers import measurement, percent, rough, span
-from cytodiag.report.readers import label, retold
+from cytodiag.report.readers import label, retold, unused
 from cytodiag.report.table import Cell, ReportColumn, ReportTable, Row
 from cytodiag.summary.characteristics import SMALLEST_CELL
 from cytodiag.summary.types import (
@@ -129,7 +129,7 @@ def left_out(data: CohortSummary) -> ReportTable:
 def left_out_together(data: CohortSummary, most: int = 30) -> ReportTable:
     """One row for each reason, which is short even when thousands of columns were left out."""
     columns = defaultdict(list)
-    for name, reason in data["ignored"].items():
+    for name, reason in unused(data).items():
         columns[retold(data, reason)].append(label(data, name))
     rows = [{"names": listing(names, most), "reason": why} for why, names in columns.items()]
     return ReportTable([ReportColumn("names", "Variables"), ReportColumn("reason", "Reason")], rows)

@@ -225,7 +225,11 @@ def flow(data: CohortSummary, refused: int = 0) -> Figure:
     ends = ends if data["positive"] else data["classes"]
     if time := data["time"]:
         free = rows - time["events"] - time["censored"]
-        ends = {"Event": time["events"], "Event-free": free, "Censored": time["censored"]}
+        ends = {
+            "Event by": time["events"],
+            "Event-free at": free,
+            "Censored before": time["censored"],
+        }
     axes = Figure(figsize=(6.2, 3.1)).add_axes((0, 0, 1, 1), xlim=(0, 1), ylim=(0, 1))
     axes.set_axis_off()
     frame = {"boxstyle": "square,pad=0.7", "facecolor": "white", "edgecolor": INK, "lw": 0.8}
@@ -238,7 +242,7 @@ def flow(data: CohortSummary, refused: int = 0) -> Figure:
     box(f"Available\n{counted(data['rows_read'], 'record')}", 0.5, 0.89, [])
     box(f"Excluded: no {lacking}\nn = {count(data['rows_read'] - rows)}", 0.8, 0.72, [(0.5, 0.72)])
     box(f"Analysed\n{steps[0]}", 0.5, 0.5, [(0.5, 0.89)])
-    when = f"\nby {horizon(data)}" if time else ""
+    when = f"\n{horizon(data)}" if time else ""
     texts = [f"{short(k, 72 // len(ends))}{when}\nn = {count(n)}" for k, n in ends.items()]
     if len(ends) > 4:  # too many for a box each
         sizes = (f"{short(name, 16)}: {count(size)}" for name, size in ends.items())

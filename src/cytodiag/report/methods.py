@@ -16,10 +16,11 @@ from cytodiag.report.readers import (
     the,
     times,
     units,
+    unused,
     were,
 )
 from cytodiag.report.references import Citations
-from cytodiag.study.lineup import full_name
+from cytodiag.study.lineup import REFERENCE, full_name
 from cytodiag.summary.types import (
     ClassesComparisonSummary,
     Leaderboard,
@@ -108,7 +109,7 @@ class Methods:
             f"There {were(features)} {counted(features, 'candidate predictor')}"
             + (f", of which {count(kinds)} {were(kinds)} categorical." if kinds else ".")
         )
-        if left := len(data["ignored"]):
+        if left := len(unused(data)):
             yield (
                 f"{'One' if left == 1 else f'A further {count(left)}'} "
                 f"{'further variable was' if left == 1 else 'variables were'} not used for "
@@ -224,12 +225,7 @@ class Methods:
                 "the last inner fold, and tuning could use a smaller version of the final fit."
             )
         if study["data"]["time"]:
-            yield (
-                "Methods that accept fractional outcomes gave each censored record its "
-                f"Kaplan–Meier{self.cite('Kaplan')} probability of the event in the remaining "
-                "time; other classifiers were fitted to the records with a known outcome. Tuning "
-                "and calibration were weighted for censoring, as estimated in the training data."
-            )
+            yield from self._censoring(study)
         kept = {
             name: grid["values"].get("features", ["all"]) for name, grid in study["grids"].items()
         }
@@ -243,6 +239,22 @@ class Methods:
                 "Because of the size of the data, some steps were approximated"
                 f"{self.places.get('preparation', '')}."
             )
+
+    def _censoring(self, study: Leaderboard) -> Iterator[str]:
+        fitted = {name: FAMILIES.get(name) for name in study["grids"] if name != REFERENCE}
+        timed = [name for name, family in fitted.items() if family and family.timed]
+        shared = [name for name, family in fitted.items() if family and family.fractions]
+        if timed:
+            yield f"{opening(series(map(the, timed)))} used the whole follow-up."
+        if shared:
+            yield (
+                f"For {series(map(the, shared))}, a censored record’s outcome was its "
+                f"Kaplan–Meier{self.cite('Kaplan')} probability of the event in the remaining time."
+            )
+        if rest := [name for name in fitted if name not in timed + shared]:
+            which = "The other methods" if timed + shared else opening(series(map(the, rest)))
+            yield f"{which} used only the records with a known outcome."
+        yield "Tuning and calibration were weighted for the censoring in the training data."
 
     def _threshold(self, point: OperatingPoint) -> Iterator[str]:
         if found := findings.target(point):
@@ -272,8 +284,8 @@ class Methods:
             if equation["level"] > 0.95:
                 yield (
                     "For predictors that were selected, the nominal level was raised to "
-                    f"{whole_percent(equation['level'])}, which aims at 95% coverage after "
-                    f"selection{self.cite('Benjamini')}."
+                    f"{100 * equation['level']:.5g}% by a Bonferroni correction{self.cite('Dunn')} "
+                    "for the candidates that were left out."
                 )
 
     def _folds(self, study: Leaderboard) -> Iterator[str]:

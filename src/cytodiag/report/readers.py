@@ -38,6 +38,12 @@ def horizon(data: CohortSummary) -> str:
     return f"a follow-up time of {amount(time['horizon'])}"
 
 
+def unused(data: CohortSummary) -> dict[str, str]:
+    """The columns that were left out, and why. A follow-up time is part of the outcome."""
+    column = data["time"]["column"] if data["time"] else ""
+    return {n: why for n, why in data["ignored"].items() if f",{n}," not in f",{column},"}
+
+
 def the(model: str) -> str:
     """Such as "the random forest" or "the gradient boosting model"."""
     name = full_name(model)

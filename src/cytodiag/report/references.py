@@ -25,11 +25,10 @@ SOURCES = {
     "breast cancer diagnosis.",
     "Bayle": "Bayle P, Bayle A, Janson L, Mackey L. Cross-validation confidence intervals for "
     "test error. Adv Neural Inf Process Syst. 2020;33:16339-16350.",
-    "Benjamini": "Benjamini Y, Yekutieli D. False discovery rate-adjusted multiple confidence "
-    "intervals for selected parameters. J Am Stat Assoc. 2005;100:71-81.",
     "DeLong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more "
     "correlated receiver operating characteristic curves: a nonparametric approach. "
     "Biometrics. 1988;44:837-845.",
+    "Dunn": "Dunn OJ. Multiple comparisons among means. J Am Stat Assoc. 1961;56:52-64.",
     "Graf": "Graf E, Schmoor C, Sauerbrei W, Schumacher M. Assessment and comparison of "
     "prognostic classification schemes for survival data. Stat Med. 1999;18:2529-2545.",
     "Hansen": "Hansen PR, Lunde A, Nason JM. The model confidence set. Econometrica. "

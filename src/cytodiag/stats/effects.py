@@ -1,8 +1,9 @@
 """Intervals for the coefficients of a penalised regression whose columns may have been selected.
 
 A penalised fit is biased towards 0, so an interval around it misses large effects. These come from
-an all but unpenalised refit. Selection favours columns that look strong by chance, for which
-Benjamini and Yekutieli raise the level by the share of the candidates that was left out.
+an all but unpenalised refit. Selection favours columns that look strong by chance, so a selected
+one has Bonferroni's level for itself and the rivals that were left out. The milder level of
+Benjamini and Yekutieli covers only 85% after a forward selection.
 """
 
 import numpy as np
@@ -18,11 +19,11 @@ PRIOR = 10.0  # standard deviations, for one of a column's; it only keeps a refi
 
 
 def effect_limits(
-    x: Floats, contrasts: Floats, truth: Binary, patients: Ints, kept: Floats, hazards: bool
+    x: Floats, contrasts: Floats, truth: Binary, patients: Ints, rivals: Ints, hazards: bool
 ) -> Floats | None:
     """(contrasts, 2): limits for sums of x's log odds ratios, or else its log hazard ratios.
 
-    `kept` is, for each, the share of its rivals that selection kept. None for too few patients.
+    Each was preferred to so many `rivals`. None if the patients are too few.
     """
     if x.shape[1] > min(class_patients(truth, patients)):
         return None
@@ -32,7 +33,7 @@ def effect_limits(
     rows = np.bincount(patients)
     # At worst a patient's rows are copies, and count for one.
     variance = (contrasts @ covariance * contrasts).sum(axis=1) * (rows @ rows) / len(x)
-    margin = ndtri(1 - 0.025 * kept) * np.sqrt(variance)
+    margin = ndtri(1 - 0.025 / (1 + rivals)) * np.sqrt(variance)
     return (contrasts @ fit)[:, None] + np.outer(margin, [-1, 1])
 
 

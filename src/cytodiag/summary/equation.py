@@ -35,17 +35,16 @@ def with_limits(model: Model, dataset: Dataset) -> Model:
     contrasts = [own for own in _contrasts(model, pipeline)[1] if own.estimable]
     x, changes = pipeline.encoded(dataset.x), np.array([own.change for own in contrasts])
     sources = pipeline.encoder.source
-    fixed = {column.feature.name for column in dataset.reference} & {*dataset.schema.names}
-    chosen, candidates = (max(n - len(fixed), 1) for n in (len(set(sources)), dataset.x.shape[1]))
-    kept = chosen / candidates * x.shape[1] / len(sources)
-    shares = np.array([1 if own.term["feature"] in fixed else kept for own in contrasts])
+    rivals = dataset.x.shape[1] - len(set(sources)) + len(sources) - x.shape[1]
+    fixed = {column.feature.name for column in dataset.reference}
+    beaten = np.array([0 if own.term["feature"] in fixed else rivals for own in contrasts])
     timed = pipeline.family.timed
     found = None
     if contrasts:
-        found = effect_limits(x, changes, dataset.binary, dataset.patients, shares, timed)
+        found = effect_limits(x, changes, dataset.binary, dataset.patients, beaten, timed)
     names = (own.term["name"] for own in contrasts)
     terms = {} if found is None else dict(zip(names, found.tolist(), strict=True))
-    return replace(model, predictors=(replace(model.predictor, limits=Limits(terms, kept)),))
+    return replace(model, predictors=(replace(model.predictor, limits=Limits(terms, rivals)),))
 
 
 def equation_of(model: Model) -> Equation | None:
@@ -73,7 +72,7 @@ def equation_of(model: Model) -> Equation | None:
         "intercept": float(intercept[0] + origin @ weights),
         "terms": [own.term for own in contrasts],
         "risk": risk,
-        "level": 1 - 0.05 * limits.kept if limits and limits.terms else None,
+        "level": 1 - 0.05 / (1 + limits.rivals) if limits and limits.terms else None,
         "note": _note(limits) + " Ordered categories share one trend." * ordered,
     }
 
@@ -151,7 +150,7 @@ def _note(limits: Limits | None) -> str:
         return f"{lead}."
     if not limits.terms:
         return f"{lead}, and the data cannot support intervals for these terms."
-    selected = ", widened for the selection of predictors" * (limits.kept < 1)
+    selected = ", widened for the selection of predictors" * bool(limits.rivals)
     return f"{lead}. Their 95% intervals come from an unpenalised refit{selected}."
 
 

@@ -191,7 +191,8 @@ class SharedResults:
         table = script.table(
             f"How often the {folds} outer folds selected each predictor.",
             replace(listed, rows=rows),
-            "The panel is the selection on all the data."
+            f"The panel has the {counted(len(found['columns']), 'predictor')} selected on all the "
+            "data."
             + " Predictors that were seldom selected are not listed."
             * (len(rows) < len(listed.rows)),
         )
@@ -199,9 +200,10 @@ class SharedResults:
         often = f"{min(own)} to {max(own)}" if min(own) < max(own) else f"{own[0]}"
         beside = f", in addition to {labelled(data, found['always'])}" * bool(found["always"])
         names = found["columns"]
+        sized = " at the size that most folds preferred" * (len(found["sizes"]) > 1)
         members = labelled(data, names) if len(names) <= LEADING else f"{len(names):,} predictors"
         script.say(
-            f"Selected on all the data, the panel consisted of {members}{beside}. "
+            f"Selected on all the data{sized}, the panel consisted of {members}{beside}. "
             f"{'Each' if own[1:] else 'It'} was selected in {often} of the {folds} outer folds "
             f"({table})."
         )

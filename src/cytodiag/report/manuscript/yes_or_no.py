@@ -264,7 +264,8 @@ class Results(SharedResults):
         script.say(
             f"Fitted to all the data, {the(self.name)} classified a case as positive from a risk "
             f"of {risk(trained['threshold'])}.",
-            f"It needs only {labelled(script.data, needed)}." * bool(trained["panel"]),
+            f"With its own selection of predictors, it needs only {labelled(script.data, needed)}."
+            * bool(trained["panel"]),
             f"Its weights were as follows: {series(weights)}." * (len(trained["members"]) > 1),
             f"It is given in full in {series(tables)}." * bool(tables),
             rule_tables.TREE * bool(tree),
