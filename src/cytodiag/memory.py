@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 MB = 1 << 20
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -2, -3, -8
 # What the system, the loader of libraries, Python's threads, Arrow and C++ say.
 _WORDS = re.compile(
     "cannot allocate memory|failed to map segment|cannot map zero-fill|paging file is too small"
@@ -45,11 +45,18 @@ def require_room(size: int) -> None:
         raise MemoryError(f"ulimit -v leaves less than {size // MB} MB")
 
 
-def reserve_less() -> None:
-    """Arrow sets aside 1 GB, and malloc 64 MB for each thread. Unused, it still counts."""
-    if room() < math.inf:
-        import ctypes
+def tune_allocator() -> None:
+    """For a command, which owns its process. Only glibc has these settings."""
+    import ctypes
 
+    if room() < math.inf:
+        # Arrow sets aside 1 GB, and malloc 64 MB for each thread. Unused, it still counts.
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-        with suppress(AttributeError):  # only glibc has arenas
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        settings = {_M_ARENA_MAX: 1}
+    else:
+        # Or each fit returns its arrays to the system, and the next waits to get them back.
+        settings = {_M_TRIM_THRESHOLD: 64 * MB, _M_MMAP_THRESHOLD: 32 * MB, _M_TOP_PAD: 16 * MB}
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            for setting in settings.items():
+                ctypes.CDLL(None).mallopt(*setting)

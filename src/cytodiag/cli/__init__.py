@@ -14,7 +14,7 @@ import click
 from cytodiag import __version__
 from cytodiag.cli import commands, console
 from cytodiag.errors import InputError
-from cytodiag.memory import MB, out_of_memory, require_room, reserve_less
+from cytodiag.memory import MB, out_of_memory, require_room, tune_allocator
 from cytodiag.options import COMMANDS
 
 OUT_OF_MEMORY = "Out of memory. Allow more, or use fewer --jobs, rows or columns."
@@ -42,7 +42,7 @@ def _put_off_numpy(*parts: str) -> None:
 
 def _with_room(size: int, command: Callable[..., None], /, **options: Any) -> None:
     require_room(size)
-    reserve_less()
+    tune_allocator()
     _put_off_numpy("f2py", "testing")
     command(**options)
 

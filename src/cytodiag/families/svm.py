@@ -14,7 +14,7 @@ from cytodiag.families.settings import Setting, count, number, one_of, positive
 from cytodiag.numerics.distances import gaussian, squared_distances
 from cytodiag.numerics.landmarks import solve_on_landmarks
 from cytodiag.numerics.svm_dual.path import solve_path
-from cytodiag.numerics.svm_dual.table import MOST_COST
+from cytodiag.numerics.svm_dual.table import MOST_COST, TOLERANCE
 
 MOST_ROWS = 10_000  # an exact fit takes up to 24 bytes for each pair of rows
 EXACT_ROWS = 2000
@@ -43,7 +43,9 @@ def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
         places.sort(key=costs.__getitem__)
         _kernel(pairs, gamma, given, out=gram)
         if vectors is x:
-            solved = solve_path(gram, sign, costs[places])
+            # A flexible machine is slow to settle, long after its scores have stopped moving.
+            loose = np.clip(0.1 * gamma * costs[places], TOLERANCE, given.get("slack", TOLERANCE))
+            solved = solve_path(gram, sign, costs[places], loose)
         else:
             towards = partial(_between, x, vectors, gamma, given)
             solved = solve_on_landmarks(gram, towards, sign, costs[places])
@@ -70,7 +72,7 @@ def draft(candidate: Candidate, rows: int, landmarks: int = TUNING_LANDMARKS) ->
     """The two solvers score on different scales, so tuning uses that of the final fit."""
     if candidate["landmarks"] != "auto":
         return candidate
-    return candidate | {"landmarks": landmarks if rows > EXACT_ROWS else "all"}
+    return candidate | {"landmarks": landmarks if rows > EXACT_ROWS else "all", "slack": 0.05}
 
 
 def _between(

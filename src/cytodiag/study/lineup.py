@@ -1,7 +1,6 @@
 """Which models a study compares, and with which grids."""
 
 import os
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -196,6 +195,8 @@ def _grids(config: Config, families: Mapping[str, Family]) -> Mapping[str, Any]:
 
 
 def _read(path: Path) -> dict[str, Any]:
+    import tomllib
+
     try:
         return tomllib.loads(path.read_text("utf-8-sig"))
     except OSError as error:

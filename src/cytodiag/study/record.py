@@ -8,7 +8,7 @@ from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.folds import Fold
 from cytodiag.fitting.panel import Panel
 from cytodiag.fitting.search import Search
-from cytodiag.model.threshold import Cut
+from cytodiag.model.threshold import Cut, Scores
 from cytodiag.options import Design
 from cytodiag.study.lineup import Role
 
@@ -30,7 +30,7 @@ class Choice:
     weights: dict[str, float]  # auto's members; empty for a single family
     features: tuple[str, ...] | None  # those that selection kept; None when it kept all
     cut: Cut
-    other_cuts: tuple[Cut, ...] = ()  # by OTHER_AIMS, for a model that could be recommended
+    scores: Scores | None = None  # that set the cut, for a model that could be recommended
     panel: tuple[int, ...] = ()  # the numbers of the features that it was offered, if not all
 
 

@@ -14,7 +14,7 @@ from cytodiag.options import Design
 from cytodiag.stats.classes import mean_auc_parts
 from cytodiag.stats.samples import FoldedSample
 from cytodiag.study.lineup import Lineup
-from cytodiag.study.record import OTHER_AIMS, Choice, HeldOut
+from cytodiag.study.record import Choice, HeldOut
 from cytodiag.study.units import FoldResult, Unit, finish_fold
 
 Units = Sequence[Sequence[Unit | str]]  # a search's in one fold: (sizes of panel, questions)
@@ -83,8 +83,8 @@ class Tally:
             m: unit for m, unit in zip(entry.members, units, strict=True) if isinstance(unit, Unit)
         }
         names = entry.columns or self.dataset.schema.names
-        aims = OTHER_AIMS if name in self.lineup.contenders(self._sheets) else ()
-        return finish_fold(own, self.lineup.searches, names, self.dataset, self.design, aims)
+        contends = name in self.lineup.contenders(self._sheets)
+        return finish_fold(own, self.lineup.searches, names, self.dataset, self.design, contends)
 
     def _fail(self, name: str, member: str, cause: str) -> None:
         self.failures[name] = cause if member == name else f"its member {member}: {cause}"

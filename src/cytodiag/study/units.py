@@ -96,7 +96,7 @@ def finish_fold(
     names: Sequence[str],
     dataset: Dataset,
     design: Design,
-    other_aims: Sequence[tuple[str, float]] = (),
+    keeps_scores: bool = False,
 ) -> FoldResult:
     """One model from its members' units. `names` are those of the columns that it saw."""
     tuned = [unit.tuned for unit in units.values()]
@@ -112,8 +112,8 @@ def finish_fold(
         settings = {key: _plain(pipeline.batch[0][key]) for key in searches[name].tuned}
         if (selected := pipeline.selected_features()) is not None:
             features = tuple(names[at] for at in selected)
-    others = tuple(scores.cut(*aim) for aim in other_aims if aim != design.aim)
-    choice = Choice(settings, weights, features, classifier.cut, others, panel)
+    kept = scores if keeps_scores else None
+    choice = Choice(settings, weights, features, classifier.cut, kept, panel)
     return FoldResult(classifier, log_odds, scores.loss, choice)
 
 

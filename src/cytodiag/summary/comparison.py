@@ -19,7 +19,7 @@ from cytodiag.stats.intervals import Estimate, ends, estimate, patient_count, po
 from cytodiag.stats.metrics import Rates
 from cytodiag.stats.samples import FoldedSample
 from cytodiag.study.lineup import BASELINE, COLOUR, REFERENCE, Role
-from cytodiag.study.record import HeldOut, Study
+from cytodiag.study.record import OTHER_AIMS, HeldOut, Study
 from cytodiag.summary import choices
 from cytodiag.summary.characteristics import missing_counts
 from cytodiag.summary.cohort import describe_data, provenance
@@ -61,7 +61,7 @@ def summarise(study: Study) -> ComparisonSummary:
         "lowest_brier": lowest,
         "models": models,
         "brier_gaps": {name: gap(own, losses[lowest]) for name, own in losses.items()},
-        "other_thresholds": _other_thresholds(study.results[study.recommended], scored, sample),
+        "other_thresholds": _other_thresholds(study, scored, sample),
         "failures": dict(study.failures),
         "notes": list(study.notes),
         "approximations": list(study.approximations),
@@ -189,10 +189,15 @@ def _operating_point(result: HeldOut, design: Design, scored: Scored) -> Operati
     }
 
 
-def _other_thresholds(result: HeldOut, scored: Scored, sample: FoldedSample) -> list[Threshold]:
+def _other_thresholds(study: Study, scored: Scored, sample: FoldedSample) -> list[Threshold]:
     found, own = [], sample.scored_by(scored.risk)
+    choices = study.results[study.recommended].choices
+    folds = [choice.scores for choice in choices if choice.scores]
     # A model that is recommended only because auto failed lacks these in its earlier folds.
-    for cuts in zip(*(choice.other_cuts for choice in result.choices), strict=False):
+    for aim in (
+        aim for aim in OTHER_AIMS if aim != study.design.aim and len(folds) == len(choices)
+    ):
+        cuts = [scores.cut(*aim) for scores in folds]
         called = reaches(scored.risk, np.array([cut.risk for cut in cuts])[sample.fold_of])
         found.append(_threshold(scored, metrics.decision_rates(own, called), cuts))
     return found

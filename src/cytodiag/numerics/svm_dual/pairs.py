@@ -18,18 +18,17 @@ from cytodiag.numerics.svm_dual.table import (
     IMAGE,
     LOW,
     SLOPE,
-    TOLERANCE,
 )
 
 
 @subroutine
-def step_pairs(gram: Floats, table: Floats, steps: int) -> None:
+def step_pairs(gram: Floats, table: Floats, steps: int, tolerance: float) -> None:
     for row in range(len(gram)):
         table[DIRECTION, row] = table[IMAGE, row] = 0
     curvature = step = 0.0
     for done in range(steps + 1):
         first = _advance(table, len(gram), step)
-        second = _partner(gram, table, first)
+        second = _partner(gram, table, first, tolerance)
         if second < 0 or done == steps:
             return
         bend = gram[first, first] + gram[second, second] - 2 * gram[first, second]
@@ -61,7 +60,7 @@ def _advance(table: Floats, size: int, step: float) -> int:
 
 
 @inlined
-def _partner(gram: Floats, table: Floats, first: int) -> int:
+def _partner(gram: Floats, table: Floats, first: int, tolerance: float) -> int:
     """The row whose fall gains most together with the rise of `first`; -1 at the optimum."""
     top, own = table[SLOPE, first], table[DIAGONAL, first]
     best, widest = 0, 0
@@ -70,7 +69,7 @@ def _partner(gram: Floats, table: Floats, first: int) -> int:
         bend = max(own + table[DIAGONAL, row] - 2 * gram[first, row], FLAT)
         best = max(best, tagged(gap * gap / bend, row))
         widest = max(widest, tagged(gap, 0))
-    return best & INDEX_BITS if widest > tagged(0.9 * TOLERANCE, 0) else -1
+    return best & INDEX_BITS if widest > tagged(0.9 * tolerance, 0) else -1
 
 
 @inlined

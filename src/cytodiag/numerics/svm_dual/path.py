@@ -23,14 +23,27 @@ from cytodiag.numerics.svm_dual.table import (
 MOST_ROUNDS = 20_000
 
 
-def solve_path(gram: Floats, sign: Floats, costs: Floats) -> tuple[Floats, Floats]:
+def solve_path(
+    gram: Floats, sign: Floats, costs: Floats, tolerances: Floats | float = TOLERANCE
+) -> tuple[Floats, Floats]:
     """Dual coefficients (costs, rows) and intercepts, for rising `costs`."""
     size = len(sign)
     duals, intercepts = np.empty((len(costs), size)), np.full(len(costs), np.nan)
     table, part = np.zeros((2, 7, size))
     table[SLOPE], table[DIAGONAL] = sign, gram.diagonal()
     room, rows = np.empty(size * size), np.empty(size, np.uint32)
-    _follow_path(gram, sign, costs, duals, intercepts, table, part, room, rows)
+    _follow_path(
+        gram,
+        sign,
+        costs,
+        np.full(len(costs), tolerances),
+        duals,
+        intercepts,
+        table,
+        part,
+        room,
+        rows,
+    )
     if np.isnan(intercepts).any():
         raise InputError(
             f"The SVM found no solution with C = {costs[np.isnan(intercepts)][0]:g}. "
@@ -44,6 +57,7 @@ def _follow_path(
     gram: Floats,
     sign: Floats,
     costs: Floats,
+    tolerances: Floats,
     duals: Floats,
     intercepts: Floats,
     table: Floats,
@@ -53,11 +67,11 @@ def _follow_path(
 ) -> None:
     for place in range(len(costs)):
         _widen(table, sign, costs[place], costs[place] / costs[max(place - 1, 0)])
-        work = 0.0
+        work, tolerance = 0.0, tolerances[place]
         for _ in range(MOST_ROUNDS):
             top, bottom = extremes(table)
             free, level = list_free(table, rows)
-            if top - bottom < TOLERANCE:
+            if top - bottom < tolerance:
                 intercepts[place] = level if free else (top + bottom) / 2
                 break
             # A Newton step costs free**3, so it waits until the pairs have cost about as much.
@@ -69,9 +83,9 @@ def _follow_path(
             whole = size > 0.6 * len(sign) or size < 2  # then packing does not pay
             steps = (len(sign) // 8 if whole else size) + 10
             if whole:
-                step_pairs(gram, table, steps)
+                step_pairs(gram, table, steps, tolerance)
             else:
-                step_pairs(pack(gram, table, rows, size, part, room), part, steps)
+                step_pairs(pack(gram, table, rows, size, part, room), part, steps, tolerance)
                 adopt(gram, table, rows, size, part)
             work += steps * (size + 100)
         for row in range(len(sign)):
