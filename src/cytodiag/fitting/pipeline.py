@@ -11,6 +11,7 @@ from cytodiag.families.family import Batch, Candidate, Family, State, Term, plac
 from cytodiag.fitting.encoding import Categorical, Encoder, categorical_of, fit_encoder
 from cytodiag.numerics.chi_square import best_columns, rank_columns
 
+_PLAIN = (str, int, float, tuple)
 BLOCK_ROWS = 1024  # scored at a time, which bounds the size of a distance matrix
 BLOCK_CELLS = 1 << 16  # so that the steps on a wide block stay in the processor's cache
 
@@ -149,11 +150,8 @@ def score_candidates(
 
 def _unshared(family: Family, candidate: Candidate) -> tuple[object, ...]:
     """What candidates must have in common to be fitted together. The type tells 1 from 1.0."""
-    return tuple(
-        repr(value) if isinstance(value, int | float | str | tuple) else id(value)
-        for name, value in candidate.items()
-        if name not in family.shared
-    )
+    own = [value for name, value in candidate.items() if name not in family.shared]
+    return tuple([repr(value) if isinstance(value, _PLAIN) else id(value) for value in own])
 
 
 def _keep(matrix: Floats, columns: Ints | None) -> Floats:
