@@ -10,7 +10,8 @@ from typing import Any
 import click
 
 import cytodiag
-from cytodiag.cli.progress import compile_notice, progress_bar
+from cytodiag.cli.compiling import first_run
+from cytodiag.cli.progress import progress_bar
 from cytodiag.declaring import Option
 from cytodiag.errors import InputError
 from cytodiag.files import check_file, write_file
@@ -66,7 +67,7 @@ def compare(data: str, out: str | None, as_json: bool, **options: Any) -> None:
     With a follow-up time, also cox.
     """
     _check_folder(out, "compare")
-    with progress_bar("Comparing") as progress:
+    with progress_bar("Comparing", options["models"], options["jobs"]) as progress:
         result = cytodiag.compare(data, progress=progress, **options)
     _deliver(result, as_json, out)
 
@@ -146,7 +147,7 @@ def reproduce(paper: str, out: str | None, as_json: bool, **options: Any) -> Non
 def train(data: str, out: str, as_json: bool, **options: Any) -> None:
     """Measure a model, fit it on all rows and save it."""
     check_file(out, inputs=[data, options["config"]])
-    with progress_bar("Training") as progress:
+    with progress_bar("Training", options["model"] or "auto", options["jobs"]) as progress:
         model = cytodiag.train(data, progress=progress, **options)
     model.save(out)
     _deliver(model, as_json)
@@ -207,7 +208,7 @@ def serve(model: str | None, port: int, host: str, token: str | None, launch: bo
     from cytodiag.web.guard import LOOPBACK
     from cytodiag.web.server import Server
 
-    with compile_notice():
+    with first_run():
         trained = None if model is None else cytodiag.load(model)
         server = Server(trained, host, port, token, model)
     if trained and trained.summary["holds_patient_rows"]:
@@ -223,7 +224,7 @@ def serve(model: str | None, port: int, host: str, token: str | None, launch: bo
 
 def _measuring(data: str) -> AbstractContextManager[Any]:
     """Only a folder of images takes long enough for a bar."""
-    return progress_bar("Measuring") if Path(data).is_dir() else compile_notice()
+    return progress_bar("Measuring") if Path(data).is_dir() else first_run()
 
 
 def _check_folder(out: str | None, command: str) -> None:

@@ -47,7 +47,7 @@ def workers(shared: Any, resources: Resources) -> AbstractContextManager[Pool]:
     if jobs == 0:
         raise InputError("--jobs must be a whole number of at least 1, not 0.")
     if scheduler is None:
-        return _threads(shared, _cores() if jobs in (None, -1) else jobs)
+        return _threads(shared, cores() if jobs in (None, -1) else jobs)
     if jobs is not None:
         raise InputError("--jobs does not apply to a cluster, whose workers have their own cores.")
     try:
@@ -59,7 +59,7 @@ def workers(shared: Any, resources: Resources) -> AbstractContextManager[Pool]:
     return cluster(shared, scheduler, Pool)
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
