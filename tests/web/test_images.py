@@ -1,11 +1,13 @@
 import io
 import tempfile
+from dataclasses import replace
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
+from cytodiag.model.file import model_bytes
 from cytodiag.tables import limits
-from cytodiag.web import guard, image_sets
+from cytodiag.web import guard, image_routes, image_sets
 from cytodiag.web.image_sets import ImageSet
 from cytodiag.web.uploads import Upload
 
@@ -59,6 +61,15 @@ def test_images_have_the_limit_of_any_upload(client, monkeypatch):
 def test_no_client_names_a_path_or_a_download(client, option):
     path = f"/api/images/{send(client, zipped({'1.png': ''})).json()['id']}/measure"
     assert client.post(path, json={option: "private"}).json()["field"] == option
+
+
+def test_a_model_file_cannot_make_the_server_load_an_embedding(client, model, monkeypatch):
+    monkeypatch.setattr(image_routes, "start_job", lambda *_: pytest.fail("it started"))
+    schema = replace(model.model.schema, measured=("segmenter=masks embed=no-such-folder@ab",))
+    saved = model_bytes(replace(model.model, schema=schema))
+    chosen = {"model": client.post("/api/models", files={"file": saved}).json()["id"]}
+    path = f"/api/images/{send(client, zipped({'1.png': ''})).json()['id']}/measure"
+    assert "does not load" in client.post(path, params=chosen, json={}).json()["detail"]
 
 
 def test_a_failed_job_names_no_folder_and_leaves_no_file(client, wait_for, tmp_path, monkeypatch):

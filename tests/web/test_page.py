@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import cytodiag
+from cytodiag.data.measured import NUCLEAR
 from cytodiag.options import COMMANDS
 from cytodiag.web.page_routes import setup
 
@@ -303,6 +304,7 @@ def test_several_classes_and_a_panel(tab, study, upload, cohort):
     with tab.expect_request(re.compile("/compare")) as sent:
         press(tab, "Compare models")
     press(tab, "Cancel")
+    says(tab, "#compare-job", "Cancelled.")
     options = sent.value.post_data_json
     panel = {"features": [1, 2], "selection": "chi-square", "reference": ["smoker"]}
     assert options == {"target": "diagnosis", "all_classes": True, **panel}
@@ -371,8 +373,6 @@ def test_from_images_to_a_table_with_their_outlines(tab, upload):
         archive.writestr("slides/blank.png", "no image")
     upload("JPEG, PNG or TIFF", packed.getvalue(), "slides.zip")
     upload("Sheet of diagnoses", (PAP / "labels.csv").read_bytes(), "labels.csv")
-    press(tab, "Measure the nuclei")
-    says(tab, "#measure-study-job", "tissue or a smear?")
     field(tab, "Preparation").select_option("smear")
     press(tab, "Measure the nuclei")
     says(tab, ".measured", "slides.zip: 2 images measured")
@@ -387,6 +387,19 @@ def test_from_images_to_a_table_with_their_outlines(tab, upload):
     says(tab, ".overview", "slides-measurements.csv")
     field(tab, "Preparation").select_option("tissue")
     says(tab, ".measured", "This measurement is out of date")
+
+
+def test_a_model_of_images_scores_images(tab, upload):
+    table = cytodiag.measure(image := PAP / "images" / "004.jpg", diameter=15)
+    made_up = table.iloc[[0] * 40].assign(image=[f"{n}.jpg" for n in range(40)], ill=[0, 1] * 20)
+    made_up[list(NUCLEAR)] *= np.random.default_rng(0).uniform(0.8, 1.2, (40, len(NUCLEAR)))
+    trained = cytodiag.train(made_up, target="ill", model="nb-gaussian", folds=3)
+    upload("Open another model file", trained.to_bytes(), "pap.cyto")
+    upload("JPEG, PNG or TIFF", image.read_bytes(), image.name)
+    press(tab, "Measure the nuclei")
+    press(tab, "Use these measurements")
+    scored = pd.read_csv(downloaded(tab, "Download predictions", "button"))
+    assert scored["p_1"][0] == pytest.approx(trained.predict(table)["p_1"][0])
 
 
 # Scoring

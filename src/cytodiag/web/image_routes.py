@@ -5,6 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, UploadFile
 
+from cytodiag.data.measured import Measuring
+from cytodiag.errors import InputError
 from cytodiag.web import work
 from cytodiag.web.bodies import MeasureSettings
 from cytodiag.web.image_sets import ImageSet
@@ -32,11 +34,19 @@ def measure(
     model: Annotated[str | None, Query(description="Measure as for the model of this id.")] = None,
 ) -> JobStatus:
     """Start a job that outlines and measures the nuclei, and gives a `table`."""
+    like = storage.model(model).trained.model.schema if model else None
+    # An embedding is named by a path or a download, and a client can send any model file.
+    if like and any(Measuring.parse(way).embed for way in like.measured):
+        raise InputError(
+            "This model needs an image embedding, which the server does not load. Measure the "
+            "images on the command line, and upload that table."
+        )
     task = partial(
         work.measure,
         storage.images.get(images),
         storage.uploads.get(labels) if labels else None,
         storage.images.get(masks) if masks else None,
+        like,
         settings.given(),
     )
     return start_job(storage, "measure", task)

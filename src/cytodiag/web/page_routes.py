@@ -10,7 +10,7 @@ import cytodiag
 from cytodiag.data.cases import load_cohort
 from cytodiag.declaring import Option
 from cytodiag.families import FAMILIES
-from cytodiag.options import COMMANDS, OPTIONS, RULES, DataOptions, FileOptions
+from cytodiag.options import COMMANDS, RULES, DataOptions, FileOptions
 from cytodiag.report.findings import cohort
 from cytodiag.study.lineup import BASELINE, MODELS, title_of
 from cytodiag.summary.cohort import describe_data
@@ -44,12 +44,10 @@ def docs() -> RedirectResponse:
 @router.get("/setup.json")
 def setup() -> dict[str, Any]:
     """What the page builds its controls from."""
+    offered = {c: [o for o in taken.values() if not o.local] for c, taken in COMMANDS.items()}
     return {
-        "options": {name: _control(option) for name, option in OPTIONS.items() if not option.local},
-        "commands": {
-            command: [name for name, option in taken.items() if not option.local]
-            for command, taken in COMMANDS.items()
-        },
+        "options": {option.name: _control(option) for own in offered.values() for option in own},
+        "commands": {command: [option.name for option in own] for command, own in offered.items()},
         "of_files": list(FileOptions.declared()),
         "rules": RULES,
         "models": {name: title_of(name) for name in MODELS if name != BASELINE},

@@ -124,8 +124,9 @@ def describe_model(model: ChosenModel, prevalence: Prevalence = None) -> dict[st
     """
     summary = at_prevalence(model.trained, prevalence)
     file = {"name": model.name, "digest": model.digest, "label": model.label}
-    codes = number_codes(model.trained.model)
-    return {**summary, "file": file, "codes": codes, "wording": model_wording(summary)}
+    saved = model.trained.model
+    inputs = {"codes": number_codes(saved), "takes_images": bool(saved.schema.measured)}
+    return {**summary, **inputs, "file": file, "wording": model_wording(summary)}
 
 
 @router.get("/model/file", response_class=Response)

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import cytodiag
+from cytodiag.api.measuring import measure_like
+from cytodiag.data.dataset import Schema
 from cytodiag.errors import InputError
 from cytodiag.phrases import listing
 from cytodiag.report.spreadsheet import csv_bytes
@@ -58,6 +60,7 @@ def measure(
     images: ImageSet,
     labels: Upload | None,
     masks: ImageSet | None,
+    like: Schema | None,
     options: dict[str, Any],
     progress: Progress,
 ) -> Output:
@@ -65,14 +68,12 @@ def measure(
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         folder, outlines, sheets = images.write(Path("Images")), Path("Outlines"), Path("Sheet")
         sheets.mkdir()
-        table = cytodiag.measure(
-            folder,
-            labels=labels.write(sheets) if labels else _sheet_among(folder),
-            masks=masks.write(Path("Your own outlines")) if masks else None,
-            outlines=outlines,
-            progress=progress,
-            **options,
-        )
+        paths = {
+            "labels": labels.write(sheets) if labels else _sheet_among(folder),
+            "masks": masks.write(Path("Your own outlines")) if masks else None,
+            "outlines": outlines,
+        }
+        table = measure_like(folder, options | paths, progress, like)
         files = _files_in(outlines)
     flagged = table[table["image_flags"] != ""]
     lines = (flagged["image"] + ": " + flagged["image_flags"]).tolist()
@@ -81,9 +82,8 @@ def measure(
     counts = {"images": int(table["nuclei"].count()), "nuclei": int(table["nuclei"].sum())}
     told = json.dumps(counts | {"flagged": lines, "assumptions": table.attrs["assumptions"]})
     files |= {"measurements.csv": csv_bytes(table), "results.json": told.encode()}
-    return Output(
-        files, table=Upload(f"{Path(images.name).stem}-measurements.csv", csv_bytes(table))
-    )
+    stem = Path(images.name).stem if len(images.uploads) == 1 else "images"
+    return Output(files, table=Upload(f"{stem}-measurements.csv", files["measurements.csv"]))
 
 
 def _sheet_among(folder: Path) -> Path | None:

@@ -9,10 +9,13 @@ import { outcome } from "./outcome.js";
 import { act, acted, answer, forget, redraw, same, state } from "./state.js";
 
 // Outside the state, as a browser may write that to its disk.
-let values = new Map(), pasted = "", asked = null;
+let values = new Map(),
+  pasted = "",
+  asked = null;
 
 const caseFor = (model) => Object.fromEntries(model.features.map(({ name }) => [name, values.get(name) ?? ""]));
-const choicesOf = (model, { name, categories }) => categories ?? (Object.hasOwn(model.codes, name) ? model.codes[name].map(String) : null);
+const choicesOf = (model, { name, categories }) =>
+  categories ?? (Object.hasOwn(model.codes, name) ? model.codes[name].map(String) : null);
 
 function fill(given) {
   values = new Map(Object.entries(given).map(([name, value]) => [name, `${value ?? ""}`]));
@@ -38,28 +41,58 @@ export function caseSection(model) {
       document.querySelector("#features [aria-invalid=true]")?.focus();
     });
   };
-  const typical = () => startOver(Object.fromEntries(model.features.map((f) => [f.name, f.categories ? f.typical : Number(f.typical.toPrecision(6))])));
+  const typical = () =>
+    startOver(
+      Object.fromEntries(
+        model.features.map((f) => [f.name, f.categories ? f.typical : Number(f.typical.toPrecision(6))]),
+      ),
+    );
   const form = el(
     "form",
     { autocomplete: "off", onsubmit },
     pasteBox(),
-    el("div", { id: "features", className: "fields" }, model.features.map((feature) => field(model, feature, own[feature.name], refusal))),
+    el(
+      "div",
+      { id: "features", className: "fields" },
+      model.features.map((feature) => field(model, feature, own[feature.name], refusal)),
+    ),
     note("Under each number is its range in training. Leave a value blank if it is not known."),
     problem(refusal, "case-problem"),
-    el("div", { className: "row actions" }, el("button", { className: "primary" }, "Score this case"), button("Typical values", typical), button("Clear", () => startOver({}))),
+    el(
+      "div",
+      { className: "row actions" },
+      el("button", { className: "primary" }, "Score this case"),
+      button("Typical values", typical),
+      button("Clear", () => startOver({})),
+    ),
   );
-  const shown = value ? outcome(value.model, own, value.score) : el("span", { className: "quiet" }, "The risk, the decision and the reasons appear here.");
-  return el("section", {}, el("h2", {}, "One case"), el("div", { className: "case" }, form, el("div", { id: "outcome", role: "status" }, shown)));
+  const shown = value
+    ? outcome(value.model, own, value.score)
+    : el("span", { className: "quiet" }, "The risk, the decision and the reasons appear here.");
+  return el(
+    "section",
+    {},
+    el("h2", {}, "One case"),
+    el("div", { className: "case" }, form, el("div", { id: "outcome", role: "status" }, shown)),
+  );
 }
 
 function score(model, own) {
   return answer("case", [asked, state.scoring], async () => {
     const stray = model.features.find((feature) => !understood(model, feature, own[feature.name]));
-    if (stray) throw new Refusal({ detail: `“${own[stray.name]}” is not a value of ${stray.name} that the model knows. Choose one, or “not known”.`, field: stray.name, status: 422 });
+    if (stray)
+      throw new Refusal({
+        detail: `“${own[stray.name]}” is not a value of ${stray.name} that the model knows. Choose one, or “not known”.`,
+        field: stray.name,
+        status: 422,
+      });
     // In a file, a tick box's blank means no. Here a blank is not known.
     const body = Object.fromEntries(Object.entries(own).map(([name, text]) => [name, text.trim() || "NA"]));
     const query = scoringQuery();
-    const [score, at] = await Promise.all([call(`/api/predict${query}&explain=true`, body), call(`/api/model${query}`)]).finally(look);
+    const [score, at] = await Promise.all([
+      call(`/api/predict${query}&explain=true`, body),
+      call(`/api/model${query}`),
+    ]).finally(look);
     return { score, model: at };
   });
 }
@@ -68,7 +101,8 @@ const understood = (model, feature, value) => !value || (choicesOf(model, featur
 
 // Numbers are text fields, so that the server reads them as it reads a file's: 12,5 is 12.5.
 function field(model, feature, value, refusal) {
-  const { name, low, high } = feature, choices = choicesOf(model, feature);
+  const { name, low, high } = feature,
+    choices = choicesOf(model, feature);
   const choose = (text) => fill({ ...Object.fromEntries(values), [name]: text });
   const ariaInvalid = `${unread().includes(name) || refusal?.field === name || !understood(model, feature, value)}`;
   const short = (number) => Number(number.toPrecision(5));
@@ -89,7 +123,8 @@ function unread() {
 /** The form stays as it is until the cells are matched beyond doubt. */
 function readPasted() {
   if (!pasted.trim() || (acted(pasting()).text === pasted && !acted(pasting()).refusal)) return;
-  const text = pasted, before = values;
+  const text = pasted,
+    before = values;
   act(pasting(), async (isLatest) => {
     const read = await call(`/api/model/paste?model=${state.model.id}`, { text });
     if (isLatest() && read.case && values === before) use(read.matches[0]);
@@ -111,21 +146,58 @@ function pasteBox() {
   };
   // Selected, so that the next paste replaces one that was refused.
   const onpaste = ({ target }) => target.select();
-  const box = el("textarea", { rows: 1, wrap: "off", spellcheck: false, placeholder: "With or without its headings", value: pasted, oninput, onpaste, onchange: readPasted });
-  const choice = (one) => el("div", { className: "doubt" }, el("p", {}, `As ${one.title}:`), cells(one), row(button("Use this order", () => use(one))));
+  const box = el("textarea", {
+    rows: 1,
+    wrap: "off",
+    spellcheck: false,
+    placeholder: "With or without its headings",
+    value: pasted,
+    oninput,
+    onpaste,
+    onchange: readPasted,
+  });
+  const choice = (one) =>
+    el(
+      "div",
+      { className: "doubt" },
+      el("p", {}, `As ${one.title}:`),
+      cells(one),
+      row(button("Use this order", () => use(one))),
+    );
   return el(
     "div",
     { id: "paste" },
     el("label", {}, "Paste a spreadsheet row", box),
     problem(refusal),
-    value && !match && el("div", {}, warning("It is not clear which cell is which, so nothing was filled in. Choose below, or paste the headings too."), value.matches.map(choice)),
-    match && el("div", { role: "status" }, note(`Matched ${value?.by_position ? "by position, as" : "by"} ${match.title}:`), cells(match)),
+    value &&
+      !match &&
+      el(
+        "div",
+        {},
+        warning(
+          "It is not clear which cell is which, so nothing was filled in. Choose below, or paste the headings too.",
+        ),
+        value.matches.map(choice),
+      ),
+    match &&
+      el(
+        "div",
+        { role: "status" },
+        note(`Matched ${value?.by_position ? "by position, as" : "by"} ${match.title}:`),
+        cells(match),
+      ),
     warning(unread().length > 0 && `Not understood, so please correct or clear: ${unread().join(", ")}.`),
   );
 }
 
 function cells(match) {
   const pair = ({ column, cell, used, odd }) =>
-    el("li", { className: odd ? "warning" : used ? "" : "quiet" }, el("small", {}, column, !used && " (not used)"), " ", cell.trim() || "(empty)");
+    el(
+      "li",
+      { className: odd ? "warning" : used ? "" : "quiet" },
+      el("small", {}, column, !used && " (not used)"),
+      " ",
+      cell.trim() || "(empty)",
+    );
   return el("ul", { className: "matched", tabIndex: 0, ariaLabel: "Each column and its cell" }, match.cells.map(pair));
 }

@@ -31,7 +31,9 @@ export const setup = await call("/setup.json");
 export function upload(path, files) {
   if (files.reduce((sum, file) => sum + file.size, 0) > setup.most_bytes) {
     const name = files.length > 1 ? "This set of files" : files[0].name;
-    throw new Refusal({ detail: `${name} is over the limit of ${setup.most_bytes / 1e6} MB. The command line takes more.` });
+    throw new Refusal({
+      detail: `${name} is over the limit of ${setup.most_bytes / 1e6} MB. The command line takes more.`,
+    });
   }
   if (files.length > 1000) throw new Refusal({ detail: "Put more than 1,000 files in a zip." });
   const form = new FormData();

@@ -23,7 +23,8 @@ function text(old, data) {
 }
 
 function element(old, { tag, properties: { style, ...wanted }, children }) {
-  const alike = old?.localName === tag && old.id === (wanted.id ?? "") && `${Object.keys(old.drawn)}` === `${Object.keys(wanted)}`;
+  const alike =
+    old?.localName === tag && old.id === (wanted.id ?? "") && `${Object.keys(old.drawn)}` === `${Object.keys(wanted)}`;
   const node = alike ? old : document.createElement(tag);
   patch(node, children);
   for (const [name, value] of Object.entries(wanted)) {
@@ -41,7 +42,12 @@ export const warning = (text, id = "") => text && el("p", { id, className: "prob
 export const step = (number, title) => el("h2", { tabIndex: -1 }, el("span", {}, `${number}`), ` ${title}`);
 
 export const tick = (label, checked, choose, more) =>
-  el("label", { className: "tick" }, el("input", { type: "checkbox", checked, onchange: (e) => choose(e.target.checked), ...more }), label);
+  el(
+    "label",
+    { className: "tick" },
+    el("input", { type: "checkbox", checked, onchange: (e) => choose(e.target.checked), ...more }),
+    label,
+  );
 
 /** Choices are values, or [value, label] pairs. What is chosen is always among them. */
 export function select(choices, chosen, choose, more) {
@@ -64,7 +70,14 @@ export function drop(title, advice, take, more, className = "") {
 
 /** A titled line of a definition list; nothing if there is nothing to say. */
 export function entry(title, texts, className = "") {
-  const body = texts.length > 1 ? el("ul", {}, texts.map((text) => el("li", {}, text))) : texts;
+  const body =
+    texts.length > 1
+      ? el(
+          "ul",
+          {},
+          texts.map((text) => el("li", {}, text)),
+        )
+      : texts;
   return texts.length > 0 && el("div", { className }, el("dt", {}, title), el("dd", {}, body));
 }
 

@@ -1,6 +1,6 @@
 // A set of images becomes a table, which Study, Score and Validate each take as they would a file.
 
-import { call, Refusal, setup, stem, upload } from "./client.js";
+import { call, setup, stem, upload } from "./client.js";
 import { button, counted, drop, el, entry, note, row, warning } from "./dom.js";
 import { download, frame, isLost, launcher, outdated } from "./jobs.js";
 import { bodyOf, checkedBody, control, fields, forPage, problem } from "./options.js";
@@ -14,9 +14,16 @@ const PARTS = {
 
 /** With a `model`, the images are measured as its own were. `take` gets the table. */
 export function imagesPanel(place, title, take, model) {
-  const own = state.images[place], id = `${place}-images`, open = !!state.open[id];
+  const own = state.images[place],
+    id = `${place}-images`,
+    open = state.open[id] ?? !!model;
   const ontoggle = ({ target }) => change(state.open, { [id]: target.open });
-  const summary = el("summary", {}, `${title} `, el("span", { className: "quiet" }, own.images?.name ?? "their nuclei are outlined and measured"));
+  const summary = el(
+    "summary",
+    {},
+    `${title} `,
+    el("span", { className: "quiet" }, own.images?.name ?? "their nuclei are outlined and measured"),
+  );
   return el("details", { id, className: "images", open, ontoggle }, summary, open && content(place, own, take, model));
 }
 
@@ -24,11 +31,10 @@ function content(place, own, take, model) {
   const names = setup.commands.measure.filter((name) => !model || name === "pixel_size");
   const parts = Object.keys(PARTS).filter((part) => part !== "labels" || place !== "cases");
   const sources = Object.fromEntries([...parts.map((part) => [part, own[part]?.id ?? ""]), ["model", model?.id ?? ""]]);
-  const open = !model && !own.masks && !own.options.preparation; // the wrong network would outline debris
-  const scope = { id: `${place}-images`, owner: own, refusal: acted(`measure-${place}`).refusal, automatic: { preparation: own.masks ? "not needed" : "Choose…" } };
+  const scope = { id: `${place}-images`, owner: own, refusal: acted(`measure-${place}`).refusal };
   const prepare = () => {
-    if (open) throw new Refusal({ detail: "Do the images show tissue or a smear? Choose under --preparation.", field: "preparation" });
-    const { images, ...others } = sources, body = checkedBody(names, own.options);
+    const { images, ...others } = sources,
+      body = checkedBody(names, own.options);
     const path = `/api/images/${images}/measure?${new URLSearchParams(others)}`;
     return { path, body, inputs: body, options: own.options, sources, name: own.images.name };
   };
@@ -37,11 +43,17 @@ function content(place, own, take, model) {
     done &&
     (same(done.sources, sources)
       ? outdated(done, bodyOf(names, own.options), "This measurement", () => change(own, { options: done.options }))
-      : warning(`This measurement is out of date. It is of ${done.name}, and the files or the model have changed since.`));
+      : warning(
+          `This measurement is out of date. It is of ${done.name}, and the files or the model have changed since.`,
+        ));
   return el(
     "div",
     {},
-    el("div", { className: "fields three" }, parts.map((part) => partDrop(place, own, part))),
+    el(
+      "div",
+      { className: "fields three" },
+      parts.map((part) => partDrop(place, own, part)),
+    ),
     own.images && fields(names.map((name) => control(name, scope))),
     own.images && launcher(`measure-${place}`, "Measure the nuclei", own.measuring, prepare),
     done && el("div", { className: `measured ${stale ? "stale" : ""}` }, stale, results(done, !stale && take)),
@@ -49,7 +61,9 @@ function content(place, own, take, model) {
 }
 
 function partDrop(place, own, part) {
-  const [path, title, advice] = PARTS[part], name = `${place}-${part}-file`, held = own[part];
+  const [path, title, advice] = PARTS[part],
+    name = `${place}-${part}-file`,
+    held = own[part];
   const receive = (files) =>
     act(name, async (isLatest) => {
       const sent = await upload(path, files);
@@ -62,7 +76,12 @@ function partDrop(place, own, part) {
     drop(title, advice, receive, { id: name, multiple: part !== "labels" }, "slim tall"),
     acted(name).pending && note("Uploading…"),
     problem(acted(name).refusal),
-    held && el("div", { className: "chips" }, button(`${held.name} ×`, () => change(own, { [part]: null }), { ariaLabel: `Remove ${held.name}` })),
+    held &&
+      el(
+        "div",
+        { className: "chips" },
+        button(`${held.name} ×`, () => change(own, { [part]: null }), { ariaLabel: `Remove ${held.name}` }),
+      ),
     isLost(held) && warning("cytodiag no longer holds this. Please upload it again."),
   );
 }
@@ -74,9 +93,25 @@ function results(run, take) {
   return el(
     "div",
     {},
-    found && el("p", { role: "status" }, el("b", {}, run.name), `: ${counted(found.images, "image")} measured, with ${found.nuclei.toLocaleString("en")} nuclei. Check the outlines below.`),
-    found && el("dl", {}, entry("Flagged", found.flagged.map(forPage), "attention"), entry("Assumed", found.assumptions.map(forPage))),
-    row(take && button("Use these measurements", () => take(run.table), { className: "primary" }), offer("Download the table", "measurements.csv"), offer("Download with outlines", "results.zip")),
+    found &&
+      el(
+        "p",
+        { role: "status" },
+        el("b", {}, run.name),
+        `: ${counted(found.images, "image")} measured, with ${found.nuclei.toLocaleString("en")} nuclei. Check the outlines below.`,
+      ),
+    found &&
+      el(
+        "dl",
+        {},
+        entry("Flagged", found.flagged.map(forPage), "attention"),
+        entry("Assumed", found.assumptions.map(forPage)),
+      ),
+    row(
+      take && button("Use these measurements", () => take(run.table), { className: "primary" }),
+      offer("Download the table", "measurements.csv"),
+      offer("Download with outlines", "results.zip"),
+    ),
     frame(run, "outlines.html", "Outlines"),
   );
 }

@@ -6,19 +6,25 @@ import { $, button, counted, el, note, reveal, row, warning } from "./dom.js";
 import { differences, forPage, problem } from "./options.js";
 import { act, acted, change, redraw, retry, same, sleep, state } from "./state.js";
 
-const BUSY = 250, IDLE = 2000; // milliseconds between looks
+const BUSY = 250,
+  IDLE = 2000; // milliseconds between looks
 const DOING = { compare: "Comparing models", train: "Training", validate: "Validating", measure: "Measuring images" };
 
 export const server = { lost: [], others: [], first_model: null, silence: null };
 export const isLost = (thing) => server.lost.includes(thing?.id);
 
 const owners = () => [...state.studies, state.cases, state.cohort, ...Object.values(state.images)];
-const tasks = () => owners().flatMap((o) => [o.comparing, o.training, o.validating, o.measuring]).filter(Boolean);
+const tasks = () =>
+  owners()
+    .flatMap((o) => [o.comparing, o.training, o.validating, o.measuring])
+    .filter(Boolean);
 let looks = 0;
 
 export async function look() {
   const runs = tasks().flatMap(({ running, done }) => [running, done]);
-  const ids = [state.model, ...owners().flatMap((o) => [o.table, o.images, o.labels, o.masks]), ...runs].flatMap((one) => [one?.id, one?.model, one?.table?.id]).filter(Boolean);
+  const ids = [state.model, ...owners().flatMap((o) => [o.table, o.images, o.labels, o.masks]), ...runs]
+    .flatMap((one) => [one?.id, one?.model, one?.table?.id])
+    .filter(Boolean);
   const turn = ++looks;
   let news;
   try {
@@ -30,7 +36,9 @@ export async function look() {
   if (turn !== looks || Object.keys(news).every((key) => same(news[key], server[key]))) return;
   const mended = (server.silence && !news.silence) || news.lost?.length < server.lost.length;
   Object.assign(server, news);
-  tasks().filter((task) => task.running).forEach(advance);
+  tasks()
+    .filter((task) => task.running)
+    .forEach(advance);
   if (!state.model && server.first_model) change(state, { model: server.first_model });
   mended ? retry() : redraw();
 }
@@ -48,7 +56,8 @@ function advance(task) {
   if (isLost(run)) run.error = "cytodiag was restarted, which ended this job. Please start it again.";
   else if (["waiting", "running"].includes(run.state)) return change(task, { running: run });
   change(task, run.state === "done" ? { running: null, done: run } : { running: null, ended: run });
-  if (watched) redraw(() => (run.state === "done" && $(`results-${run.id}`) ? reveal(`results-${run.id}`) : $(run.kind)?.focus()));
+  if (watched)
+    redraw(() => (run.state === "done" && $(`results-${run.id}`) ? reveal(`results-${run.id}`) : $(run.kind)?.focus()));
 }
 
 /** Starts a job. `inputs` say what it stands for, so that its result can be held against later ones. */
@@ -64,8 +73,13 @@ export function start(kind, task, prepare) {
 
 /** The button that starts a task, and what became of it. `kind` is its id, and begins with the command. */
 export function launcher(kind, label, task, prepare, ...beside) {
-  const { pending, refusal } = acted(kind), { running, ended } = task;
-  const launch = button(label, () => start(kind, task, prepare), { id: kind, className: "primary", disabled: !!(pending || running) });
+  const { pending, refusal } = acted(kind),
+    { running, ended } = task;
+  const launch = button(label, () => start(kind, task, prepare), {
+    id: kind,
+    className: "primary",
+    disabled: !!(pending || running),
+  });
   return el(
     "div",
     {},
@@ -75,7 +89,8 @@ export function launcher(kind, label, task, prepare, ...beside) {
       { id: `${kind}-job`, className: "job" },
       problem(refusal),
       running && progress(running, `/api/jobs/${running.id}/cancel`),
-      ended && (ended.error ? warning(forPage(ended.error)) : el("p", { className: "note", role: "status" }, "Cancelled.")),
+      ended &&
+        (ended.error ? warning(forPage(ended.error)) : el("p", { className: "note", role: "status" }, "Cancelled.")),
     ),
   );
 }
@@ -84,20 +99,30 @@ function progress(job, cancelling) {
   const { done, total } = job;
   const bar = el("progress", { ariaLabel: "Progress", ...(done ? { max: total, value: done } : {}) });
   const cancel = () => act("cancel", () => call(cancelling, {}).finally(look));
-  return el("div", {}, row(bar, button("Cancel", cancel, { id: `cancel-${job.id ?? job.ticket}` })), note(progressText(job)));
+  return el(
+    "div",
+    {},
+    row(bar, button("Cancel", cancel, { id: `cancel-${job.id ?? job.ticket}` })),
+    note(progressText(job)),
+  );
 }
 
 function progressText({ kind, state, done, total }) {
   if (state === "waiting") return "Waiting for an earlier job.";
   if (!done) return "Starting. The first study after installing also compiles code, for about 10 s.";
   const unit = kind.startsWith("measure") ? "image" : "fit";
-  return done < total ? `${done.toLocaleString("en")} of ${counted(total, unit)} done.` : "Putting the results together.";
+  return done < total
+    ? `${done.toLocaleString("en")} of ${counted(total, unit)} done.`
+    : "Putting the results together.";
 }
 
 /** Every job that the view does not show already, since each holds up the later ones. */
 export function elsewhere(shown) {
-  const own = tasks().filter((task) => task.running && !shown.includes(task)).map((task) => task.running);
-  const line = (title, job, path) => el("div", { className: "job" }, el("b", {}, DOING[job.kind.split("-")[0]], title), progress(job, path));
+  const own = tasks()
+    .filter((task) => task.running && !shown.includes(task))
+    .map((task) => task.running);
+  const line = (title, job, path) =>
+    el("div", { className: "job" }, el("b", {}, DOING[job.kind.split("-")[0]], title), progress(job, path));
   return el(
     "div",
     { id: "elsewhere" },
@@ -111,7 +136,12 @@ export function elsewhere(shown) {
 export function outdated(run, body, what, restore) {
   if (same(run.inputs, body)) return false;
   const text = `${what} is out of date. ${differences(run.inputs, body)}`;
-  return el("div", { className: "problem outdated", role: "status" }, text, row(button("Restore its settings", restore)));
+  return el(
+    "div",
+    { className: "problem outdated", role: "status" },
+    text,
+    row(button("Restore its settings", restore)),
+  );
 }
 
 /** Left to the browser, a refused download would show raw JSON or nothing. */
@@ -130,18 +160,28 @@ export function frame(run, file, title) {
     const root = target.contentDocument?.documentElement;
     if (root) new ResizeObserver(() => (target.height = root.offsetHeight + 1)).observe(root);
   };
-  return (!isLost(run) || $(id)) && el("iframe", { id, title, sandbox: "allow-same-origin", height: 900, onload, src: `/api/jobs/${run.id}/${file}` });
+  return (
+    (!isLost(run) || $(id)) &&
+    el("iframe", { id, title, sandbox: "allow-same-origin", height: 900, onload, src: `/api/jobs/${run.id}/${file}` })
+  );
 }
 
 /** The report and the files of a comparison or a validation. */
 export function keepsakes(run, name) {
   const offer = (label, file) => download(label, `/api/jobs/${run.id}/${file}`, `${name}-${file}`);
-  if (isLost(run)) return warning("cytodiag no longer holds these results, as it was restarted or ran many later jobs. Run it again to download them.");
+  if (isLost(run))
+    return warning(
+      "cytodiag no longer holds these results, as it was restarted or ran many later jobs. Run it again to download them.",
+    );
   return el(
     "div",
     {},
     el("h3", {}, "Keep the results"),
     note("The report holds no patient’s row. The zip adds figures, tables and each row’s predictions."),
-    row(offer("Download report", "report.html"), run.files.includes("manuscript.docx") && offer("Download manuscript", "manuscript.docx"), offer("Download all results", "results.zip")),
+    row(
+      offer("Download report", "report.html"),
+      run.files.includes("manuscript.docx") && offer("Download manuscript", "manuscript.docx"),
+      offer("Download all results", "results.zip"),
+    ),
   );
 }

@@ -8,7 +8,11 @@ import { validateView } from "./validate.js";
 
 const measuring = (place) => state.open[`${place}-images`] && state.images[place].measuring;
 const VIEWS = {
-  study: { title: "Study", draw: studyView, tasks: () => [state.studies[0]?.comparing, state.studies[0]?.training, measuring("study")] },
+  study: {
+    title: "Study",
+    draw: studyView,
+    tasks: () => [state.studies[0]?.comparing, state.studies[0]?.training, measuring("study")],
+  },
   score: { title: "Score", draw: scoreView, tasks: () => [measuring("cases")] },
   validate: { title: "Validate", draw: validateView, tasks: () => [state.cohort.validating, measuring("cohort")] },
   api: { title: "API", draw: referenceView, tasks: () => [] },
@@ -16,20 +20,36 @@ const VIEWS = {
 const visited = new Set(); // these stay drawn, so that a report is not fetched again
 
 function draw() {
-  const asked = location.hash.slice(1), current = Object.hasOwn(VIEWS, asked) ? asked : state.start;
-  const views = Object.entries(VIEWS), focused = document.activeElement.id;
+  const asked = location.hash.slice(1),
+    current = Object.hasOwn(VIEWS, asked) ? asked : state.start;
+  const views = Object.entries(VIEWS),
+    focused = document.activeElement.id;
   visited.add(current);
   patch($("page"), [
-    el("nav", { ariaLabel: "Pages" }, views.map(([name, { title }]) => el("a", { href: `#${name}`, ariaCurrent: name === current ? "page" : null }, title))),
+    el(
+      "nav",
+      { ariaLabel: "Pages" },
+      views.map(([name, { title }]) =>
+        el("a", { href: `#${name}`, ariaCurrent: name === current ? "page" : null }, title),
+      ),
+    ),
     elsewhere(VIEWS[current].tasks()),
-    el("main", {}, views.map(([name, view]) => el("div", { id: `${name}-view`, hidden: name !== current }, visited.has(name) && view.draw()))),
+    el(
+      "main",
+      {},
+      views.map(([name, view]) =>
+        el("div", { id: `${name}-view`, hidden: name !== current }, visited.has(name) && view.draw()),
+      ),
+    ),
   ]);
   $(focused)?.focus({ preventScroll: true }); // it may have moved in its list
 }
 
 await look();
 if (isNewTab) {
-  const studies = state.studies.filter(({ comparing }) => comparing.running || (comparing.done && !isLost(comparing.done)));
+  const studies = state.studies.filter(
+    ({ comparing }) => comparing.running || (comparing.done && !isLost(comparing.done)),
+  );
   change(state, { studies, start: server.first_model ? "score" : "study" });
 }
 addEventListener("hashchange", () => redraw(() => scrollTo(0, 0)));

@@ -6,7 +6,8 @@ import { download, isLost, server } from "./jobs.js";
 import { checkedBody, forPage, problem } from "./options.js";
 import { act, acted, answer, change, forget, state } from "./state.js";
 
-const ofFile = (options) => Object.fromEntries(Object.entries(options).filter(([name]) => [...setup.of_files, "missing"].includes(name)));
+const ofFile = (options) =>
+  Object.fromEntries(Object.entries(options).filter(([name]) => [...setup.of_files, "missing"].includes(name)));
 
 function open({ id, label }) {
   forget("model");
@@ -33,20 +34,29 @@ const shifted = () => answer("shifted", [state.model.id, state.scoring], () => c
 export const openModel = () => state.model && !isLost(state.model) && description(state.model.id).value;
 
 export function modelChooser() {
-  const { model } = state, first = server.first_model;
+  const { model } = state,
+    first = server.first_model;
   const take = ([file]) =>
     act("model", async (isLatest) => {
       const opened = await upload("/api/models", [file]);
       if (isLatest()) open(opened);
     });
   const serving = first ? `It now serves ${first.label}, which gives other risks.` : "";
-  const lost = isLost(model) && `The model has gone. cytodiag no longer holds ${model.label}, as it was restarted or took many later models. ${serving} Open a model to go on.`;
+  const lost =
+    isLost(model) &&
+    `The model has gone. cytodiag no longer holds ${model.label}, as it was restarted or took many later models. ${serving} Open a model to go on.`;
   const isOpen = model && !lost;
   return el(
     "div",
     { className: "model-chooser" },
     warning(lost),
-    drop(isOpen ? "Open another model file" : "Open a model file", "Choose or drop one here, or train one under Study.", take, {}, isOpen ? "slim" : ""),
+    drop(
+      isOpen ? "Open another model file" : "Open a model file",
+      "Choose or drop one here, or train one under Study.",
+      take,
+      {},
+      isOpen ? "slim" : "",
+    ),
     problem(acted("model").refusal ?? (isOpen ? description(model.id).refusal : null)),
     first && first.id !== model?.id && row(button(`Use ${first.label}`, () => open(first))),
   );
@@ -58,27 +68,41 @@ export function modelSummary(model) {
   const { wording, data, rule } = model;
   const decision = (state.scoring.options.prevalence ? shifted().value : model)?.wording.decision ?? "…";
   const figure = ({ title, value, interval }) =>
-    el("div", { className: "key" }, title, el("strong", {}, value), interval && el("span", {}, `95% interval ${interval}`));
+    el(
+      "div",
+      { className: "key" },
+      title,
+      el("strong", {}, value),
+      interval && el("span", {}, `95% interval ${interval}`),
+    );
   return el(
     "div",
     { id: "model", className: wording.doubtful ? "doubtful" : "" },
     modelName(model),
     el("p", { className: "quiet" }, `Trained on ${data.name}: ${wording.cohort} ${wording.measured}`),
     el("div", { className: "keys" }, wording.figures.map(figure)),
-    el("dl", {}, entry("Needs attention", wording.cautions.map(forPage), "attention"), entry("How it decides", [decision]), entry("Its panel", wording.panel ? [wording.panel] : [])),
+    el(
+      "dl",
+      {},
+      entry("Needs attention", wording.cautions.map(forPage), "attention"),
+      entry("How it decides", [decision]),
+      entry("Its panel", wording.panel ? [wording.panel] : []),
+    ),
     rule && el("details", {}, el("summary", {}, "Its rule, written out"), el("pre", {}, rule)),
   );
 }
 
 /** What can be done with the model that a run made. */
 export function madeModel(run) {
-  if (isLost({ id: run.model })) return warning("cytodiag no longer holds this model, as it was restarted or took many later ones. Make it again.");
+  if (isLost({ id: run.model }))
+    return warning("cytodiag no longer holds this model, as it was restarted or took many later ones. Make it again.");
   const file = description(run.model).value?.file;
   const use = (view) => () => {
     open({ id: run.model, label: file.label });
     location.hash = view;
   };
-  const paper = (label, name) => run.files.includes(name) && download(label, `/api/jobs/${run.id}/${name}`, `${stem(file.name)}-${name}`);
+  const paper = (label, name) =>
+    run.files.includes(name) && download(label, `/api/jobs/${run.id}/${name}`, `${stem(file.name)}-${name}`);
   return (
     file &&
     el(
@@ -90,7 +114,9 @@ export function madeModel(run) {
         run.kind === "train" && button("Validate it", use("validate")),
         download("Download model", `/api/model/file?model=${run.model}`, file.name),
       ),
-      run.kind === "train" && !isLost(run) && row(paper("Download its report", "report.html"), paper("Download its manuscript", "manuscript.docx")),
+      run.kind === "train" &&
+        !isLost(run) &&
+        row(paper("Download its report", "report.html"), paper("Download its manuscript", "manuscript.docx")),
     )
   );
 }

@@ -18,8 +18,13 @@ export function set(owner, changes) {
 function valueOf(name, typed) {
   if (Array.isArray(typed) && about[name].kind === "str") return typed.join(",") || null;
   if (typeof typed !== "string") return typed;
-  const number = (text) => (Number.isFinite(+text) ? Number((text / (inPercent(name) ? 100 : 1)).toPrecision(15)) : text);
-  const parts = (mark) => typed.split(mark).map((part) => part.trim()).filter(Boolean);
+  const number = (text) =>
+    Number.isFinite(+text) ? Number((text / (inPercent(name) ? 100 : 1)).toPrecision(15)) : text;
+  const parts = (mark) =>
+    typed
+      .split(mark)
+      .map((part) => part.trim())
+      .filter(Boolean);
   if (!typed.trim()) return null;
   if (isNumber(name)) return number(typed.replace(",", ".").replace("%", ""));
   if (about[name].kind !== "list") return typed;
@@ -34,7 +39,12 @@ export function bodyOf(names, options) {
 }
 
 function faultIn(name, typed) {
-  const { kind, metavar, expects, bounds: { ge = -Infinity, le = Infinity, gt = -Infinity, lt = Infinity } } = about[name];
+  const {
+    kind,
+    metavar,
+    expects,
+    bounds: { ge = -Infinity, le = Infinity, gt = -Infinity, lt = Infinity },
+  } = about[name];
   const value = valueOf(name, typed);
   const missing = typed === "" && setup.rules.indexOf(name) > 0; // the first would take its place
   if (value == null && !missing) return "";
@@ -55,28 +65,37 @@ export function checkedBody(names, options) {
 }
 
 function shown(name, value) {
-  const one = (part) => (inPercent(name) && typeof part === "number" ? `${Number((100 * part).toPrecision(12))}%` : part);
+  const one = (part) =>
+    inPercent(name) && typeof part === "number" ? `${Number((100 * part).toPrecision(12))}%` : part;
   if (typeof value === "boolean") return value ? "yes" : "no";
-  return [value].flat().map((part) => (name.startsWith("model") && setup.models[part]) || one(part)).join(", ");
+  return [value]
+    .flat()
+    .map((part) => (name.startsWith("model") && setup.models[part]) || one(part))
+    .join(", ");
 }
 
-export const described = (body) => Object.entries(body).map(([name, value]) => `${labelOf(name)}: ${shown(name, value)}`);
+export const described = (body) =>
+  Object.entries(body).map(([name, value]) => `${labelOf(name)}: ${shown(name, value)}`);
 
 export function differences(was, now) {
-  const told = (name, body) => (name in body ? shown(name, body[name]) : shown(name, about[name].default ?? "") || "not set");
+  const told = (name, body) =>
+    name in body ? shown(name, body[name]) : shown(name, about[name].default ?? "") || "not set";
   const names = Object.keys({ ...was, ...now }).filter((name) => !same(was[name], now[name]));
   return names.map((name) => `${labelOf(name)} was ${told(name, was)}, and is now ${told(name, now)}.`).join(" ");
 }
 
 // Messages are written for the command line. These are the page's words for them.
 const PHRASES = [
-  [/ \((see )?--[a-z-]+( none|, --[a-z-]+)*\)/g, ""],
+  [/ \((see )?--[a-z-]+( \w+|, --[a-z-]+)*\)/g, ""],
   [/with --fold-column .*/g, "with --fold-column"],
   [/([Tt]he) fold column/g, "$1 site column"],
   [/give --time A,B/g, "add both under --time"],
   [/(give )?--horizon none/g, (_, give) => `${give ? "choose " : ""}“No horizon” under “Follow-up and patient IDs”`],
   [/: --missing ('(.*)'|(.*))$/g, (...found) => `: type ${found[2] ?? found[3]} under --missing`],
   [/give --all-classes/g, "tick --all-classes"],
+  [/: --preparation smear/g, ", choose smear under --preparation."],
+  [/`cytodiag measure`/g, "cytodiag"],
+  [/Give the folder of images in its place/g, "Upload the images in its place"],
   [/--masks/g, "“Your own outlines”"],
   [/left out by --ignore/g, "left out by you"],
   [/--(ignore|keep)\b/g, "its tick box under Columns"],
@@ -93,7 +112,8 @@ export function forPage(message = "") {
   return text.replace(FLAG, (whole, flag) => (about[nameOf(flag)] ? `“${labelOf(nameOf(flag))}”` : whole));
 }
 
-export const problem = (refusal, id) => warning(refusal?.doubts.length ? "Please decide:" : forPage(refusal?.message), id);
+export const problem = (refusal, id) =>
+  warning(refusal?.doubts.length ? "Please decide:" : forPage(refusal?.message), id);
 
 /** The options that a refusal asks for, unless its buttons already give them. */
 export function askedFor(refusal) {
@@ -106,10 +126,17 @@ export function answersTo(refusal, owner) {
   const { field, candidates = [], doubts = [] } = refusal ?? {};
   const answer = ({ action, options }) => button(capital(action), () => set(owner, added(owner.options, options)));
   if (doubts.length) {
-    return el("div", {}, doubts.map((d) => el("div", { className: "doubt" }, el("p", {}, forPage(d.problem)), row(d.answers.map(answer)))));
+    return el(
+      "div",
+      {},
+      doubts.map((d) => el("div", { className: "doubt" }, el("p", {}, forPage(d.problem)), row(d.answers.map(answer)))),
+    );
   }
-  const offered = field in about && !["target", "positive"].includes(field) && candidates.length > 0 && candidates.length <= 50;
-  return offered && row(candidates.map((value) => button(value, () => set(owner, added(owner.options, { [field]: value })))));
+  const offered =
+    field in about && !["target", "positive"].includes(field) && candidates.length > 0 && candidates.length <= 50;
+  return (
+    offered && row(candidates.map((value) => button(value, () => set(owner, added(owner.options, { [field]: value })))))
+  );
 }
 
 function added(options, answer) {
@@ -134,9 +161,11 @@ const HINTS = {
   header: "A row number, or none.",
   separator: "A character, tab or space.",
   fold_column: "Test on one site at a time.",
-  group_pattern: "Where IDs such as P12-2 name a visit, the part that is the patient. Choose one, or type a regular expression.",
+  group_pattern:
+    "Where IDs such as P12-2 name a visit, the part that is the patient. Choose one, or type a regular expression.",
   uncertain: "The low and the high risk between which a case is referred.",
-  prevalence: "How common the positive class is where these cases come from. The risks and the threshold move to match, so decisions stay.",
+  prevalence:
+    "How common the positive class is where these cases come from. The risks and the threshold move to match, so decisions stay.",
 };
 const SUGGESTIONS = {
   group_pattern: {
@@ -149,38 +178,84 @@ const SUGGESTIONS = {
 
 /** `scope` has the `id` of its place, the `owner` of the options, and perhaps `columns` and a `refusal`. */
 export function control(name, scope) {
-  const { help, kind, metavar, repeats, usual } = about[name], { owner, columns = [] } = scope;
-  const typed = owner.options[name], choose = (value) => set(owner, { [name]: value });
+  const { help, kind, metavar, repeats, usual } = about[name],
+    { owner, columns = [] } = scope;
+  const typed = owner.options[name],
+    choose = (value) => set(owner, { [name]: value });
   const fault = faultIn(name, typed);
   const common = { id: `${scope.id}-${name}`, ariaInvalid: `${!!fault || scope.refusal?.field === name}` };
-  const hint = el("small", { className: fault && "warning" }, fault || (scope.hints?.[name] ?? HINTS[name] ?? forPage(help)));
+  const hint = el(
+    "small",
+    { className: fault && "warning" },
+    fault || (scope.hints?.[name] ?? HINTS[name] ?? forPage(help)),
+  );
   const labelled = (input, more) =>
-    el("div", { className: "field" }, el("label", { htmlFor: common.id }, labelOf(name), inPercent(name) && ", %"), input, hint, more);
+    el(
+      "div",
+      { className: "field" },
+      el("label", { htmlFor: common.id }, labelOf(name), inPercent(name) && ", %"),
+      input,
+      hint,
+      more,
+    );
   const chips = (buttons) => el("div", { className: "chips" }, buttons);
   const names = columns.map((column) => column.name);
 
-  if (kind === "bool") return el("div", { className: "field switch" }, tick(labelOf(name), !!typed, choose, common), hint);
+  if (kind === "bool")
+    return el("div", { className: "field switch" }, tick(labelOf(name), !!typed, choose, common), hint);
   if (listsColumns(name)) {
     const chip = (one) => button(`${one} ×`, () => choose(toggled(typed, one, false)), { ariaLabel: `Remove ${one}` });
-    const add = select([["", (!typed?.length && scope.automatic?.[name]) || "Add a column…"], ...names], "", (one) => choose(toggled(typed, one, true)), common);
+    const add = select(
+      [["", (!typed?.length && scope.automatic?.[name]) || "Add a column…"], ...names],
+      "",
+      (one) => choose(toggled(typed, one, true)),
+      common,
+    );
     return labelled(add, chips((typed ?? []).map(chip)));
   }
   if (metavar === "COLUMN") return labelled(select([["", "none"], ...names], typed ?? "", choose, common));
   if (/^[^A-Z]+\|[^A-Z]+$/.test(metavar)) {
-    const words = { ".": "point", ",": "comma" }, choices = metavar.split("|").map((one) => [one, words[one] ?? one]);
-    return labelled(select(about[name].default ? choices : [["", scope.automatic?.[name] ?? (usual ? `${usual}, by default` : "automatic")], ...choices], typed ?? about[name].default ?? "", choose, common));
+    const words = { ".": "point", ",": "comma" },
+      choices = metavar.split("|").map((one) => [one, words[one] ?? one]);
+    return labelled(
+      select(
+        about[name].default ? choices : [["", usual ? `automatic: ${usual}` : "automatic"], ...choices],
+        typed ?? about[name].default ?? "",
+        choose,
+        common,
+      ),
+    );
   }
-  const standard = about[name].default, guessed = setup.of_files.includes(name) ? "automatic" : "";
-  const placeholder = scope.automatic?.[name] ?? (usual || (standard === null ? guessed : shown(name, standard).replaceAll("%", "")));
-  const text = { ...common, value: typed ?? "", placeholder, spellcheck: false, autocomplete: "off", oninput: (e) => choose(e.target.value) };
+  const standard = about[name].default,
+    guessed = setup.of_files.includes(name) ? "automatic" : "";
+  const placeholder =
+    scope.automatic?.[name] ?? (usual || (standard === null ? guessed : shown(name, standard).replaceAll("%", "")));
+  const text = {
+    ...common,
+    value: typed ?? "",
+    placeholder,
+    spellcheck: false,
+    autocomplete: "off",
+    oninput: (e) => choose(e.target.value),
+  };
   const input = repeats ? el("textarea", { ...text, rows: (typed ?? "").split("\n").length }) : el("input", text);
-  return labelled(input, chips(Object.entries(SUGGESTIONS[name] ?? {}).map(([words, options]) => button(words, () => set(owner, options)))));
+  return labelled(
+    input,
+    chips(Object.entries(SUGGESTIONS[name] ?? {}).map(([words, options]) => button(words, () => set(owner, options)))),
+  );
 }
 
 export const fields = (...controls) => el("div", { className: "fields three" }, ...controls);
 
 /** Closed, it still says what is set in it. It opens when a refusal asks for one of `names`. */
-export function panel(id, title, aside, names, scope, content = () => fields(names.map((name) => control(name, scope)))) {
+export function panel(
+  id,
+  title,
+  aside,
+  names,
+  scope,
+  content = () => fields(names.map((name) => control(name, scope))),
+) {
   const given = described(bodyOf(names, scope.owner.options)).join(" · ");
   const open = !!state.open[id] || askedFor(scope.refusal).some((name) => names.includes(name));
   const ontoggle = ({ target }) => change(state.open, { [id]: target.open });

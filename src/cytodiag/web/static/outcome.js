@@ -37,15 +37,34 @@ export function outcome(model, values, score) {
 
 function eachClass(risks) {
   const line = ([label, risk]) =>
-    el("tr", {}, el("th", { scope: "row" }, label), el("td", {}, el("div", { className: "bar down", style: { width: share(risk) } })), el("td", {}, riskText(risk)));
-  return el("table", { className: "classes" }, el("tbody", {}, Object.entries(risks).sort((one, other) => other[1] - one[1]).map(line)));
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, label),
+      el("td", {}, el("div", { className: "bar down", style: { width: share(risk) } })),
+      el("td", {}, riskText(risk)),
+    );
+  return el(
+    "table",
+    { className: "classes" },
+    el(
+      "tbody",
+      {},
+      Object.entries(risks)
+        .sort((one, other) => other[1] - one[1])
+        .map(line),
+    ),
+  );
 }
 
 function doubtsOf(flags) {
-  return flags.split("; ").filter(Boolean).map((flag) => {
-    const start = Object.keys(MEANINGS).find((kind) => flag.startsWith(kind));
-    return warning(start ? MEANINGS[start] + flag.slice(start.length) : flag);
-  });
+  return flags
+    .split("; ")
+    .filter(Boolean)
+    .map((flag) => {
+      const start = Object.keys(MEANINGS).find((kind) => flag.startsWith(kind));
+      return warning(start ? MEANINGS[start] + flag.slice(start.length) : flag);
+    });
 }
 
 function scale({ threshold, uncertain_bounds: [low, high] }, risk, positive) {
@@ -74,15 +93,25 @@ function reasons(subject, values, { contributions, starting_risk: start, risk })
   const longest = Math.max(0.1, ...parts.map(({ part }) => Math.abs(part)));
   let odds = start / (1 - start);
   const steps = parts.map((one) => reason(one, longest, (odds *= Math.exp(one.part)) / (1 + odds)));
-  const end = (title, own) => el("tr", { className: "end" }, el("th", { scope: "row", colSpan: 3 }, title), el("td", {}, riskText(own)));
-  const widths = el("colgroup", {}, ["name", "track", "part", "after"].map((className) => el("col", { className })));
+  const end = (title, own) =>
+    el("tr", { className: "end" }, el("th", { scope: "row", colSpan: 3 }, title), el("td", {}, riskText(own)));
+  const widths = el(
+    "colgroup",
+    {},
+    ["name", "track", "part", "after"].map((className) => el("col", { className })),
+  );
   const text =
     "It starts with every value filled in from training, as if none were known. Each line gives what a value adds " +
     `to the log odds, and the risk so far. Orange raises the risk of ${subject} and blue lowers it. ` +
     "This describes the model, and not causes.";
   return [
     el("h3", {}, "Why"),
-    el("table", { className: "reasons" }, widths, el("tbody", {}, end("Starting risk", start), steps, end("Final risk", risk))),
+    el(
+      "table",
+      { className: "reasons" },
+      widths,
+      el("tbody", {}, end("Starting risk", start), steps, end("Final risk", risk)),
+    ),
     note(text),
   ];
 }

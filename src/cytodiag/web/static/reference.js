@@ -11,11 +11,26 @@ export function referenceView() {
     Object.entries(methods).map(([method, about]) => ({ path, method, ...about })),
   );
   const section = ([tag, own]) =>
-    el("section", {}, el("h2", {}, tag), el("dl", {}, own.map((one) => line(one, components.schemas))));
+    el(
+      "section",
+      {},
+      el("h2", {}, tag),
+      el(
+        "dl",
+        {},
+        own.map((one) => line(one, components.schemas)),
+      ),
+    );
   const full = el("a", { href: "/openapi.json" }, "openapi.json");
   return [
     el("p", { className: "verdict" }, "Score cases from your own programs."),
-    el("p", {}, "The API gives the same numbers as the command line, and ", full, " describes it in full. A refusal has a 4xx status, a detail and the field at fault."),
+    el(
+      "p",
+      {},
+      "The API gives the same numbers as the command line, and ",
+      full,
+      " describes it in full. A refusal has a 4xx status, a detail and the field at fault.",
+    ),
     el("pre", {}, example(openModel())),
     el("div", { id: "endpoints" }, Object.entries(Object.groupBy(operations, ({ tags }) => tags[0])).map(section)),
   ];

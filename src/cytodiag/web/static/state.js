@@ -2,7 +2,7 @@
 
 import { Refusal } from "./client.js";
 
-const KEY = "cytodiag-2";
+const KEY = "cytodiag-1";
 const TYPING = 400; // milliseconds without a key before the server is asked
 const stored = (storage) => JSON.parse(storage.getItem(KEY));
 
@@ -28,7 +28,10 @@ export function change(target = {}, changes = {}) {
 export const wasRun = ({ comparing }) => comparing.running || comparing.done;
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
-let draw, due = false, pressed = false, typedAt = 0;
+let draw,
+  due = false,
+  pressed = false,
+  typedAt = 0;
 const afterwards = [];
 
 /** Nothing moves while a button is held, or the click would miss it. */
@@ -46,7 +49,10 @@ export function redraw(then) {
 export function drawWith(drawing) {
   draw = drawing;
   const release = () => setTimeout(() => ((pressed = false), due && redraw()));
-  addEventListener("pointerdown", ({ target, button }) => (pressed = !button && !!target.closest("button, a, summary, .tick")));
+  addEventListener(
+    "pointerdown",
+    ({ target, button }) => (pressed = !button && !!target.closest("button, a, summary, .tick")),
+  );
   for (const name of ["pointerup", "pointercancel", "blur"]) addEventListener(name, release);
   addEventListener("input", ({ inputType }) => inputType && (typedAt = Date.now()), true);
   redraw();
@@ -65,14 +71,16 @@ async function settle(own, work) {
   redraw();
 }
 
-const answers = new Map(), actions = new Map();
+const answers = new Map(),
+  actions = new Map();
 
 /**
  * What the server says to `inputs`: {pending, value, refusal}. It is asked once, and again when they
  * change, so a slow answer to older inputs is never seen. `earlier` can hold the layout meanwhile.
  */
 export function answer(name, inputs, ask) {
-  const before = answers.get(name), key = JSON.stringify(inputs);
+  const before = answers.get(name),
+    key = JSON.stringify(inputs);
   if (before?.key === key) return before;
   const { value, refusal } = (before?.pending ? before.earlier : before) ?? {};
   const own = { key, pending: true, earlier: { value, refusal }, lastValue: value ?? before?.lastValue };

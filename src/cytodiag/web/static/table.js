@@ -19,13 +19,17 @@ const QUESTIONS = {
 /** A file that no setting could make readable is refused here, so it displaces nothing. */
 export function tableDrop(place, title, advice, take) {
   const receive = (files) =>
-    act(`${place}-table`, async (isLatest) => {
-      const table = await upload("/api/tables", files);
-      await call(`/api/tables/${table.id}/columns`, {}).catch((refusal) => {
-        if (!askedFor(refusal).some(Boolean)) throw refusal;
-      });
-      if (isLatest()) take(table);
-    }, `Reading ${files[0].name}…`);
+    act(
+      `${place}-table`,
+      async (isLatest) => {
+        const table = await upload("/api/tables", files);
+        await call(`/api/tables/${table.id}/columns`, {}).catch((refusal) => {
+          if (!askedFor(refusal).some(Boolean)) throw refusal;
+        });
+        if (isLatest()) take(table);
+      },
+      `Reading ${files[0].name}…`,
+    );
   return drop(title, advice, receive, { id: `${place}-file` });
 }
 
@@ -35,7 +39,10 @@ export function dropNews(place) {
 }
 
 export const lostTable = (table) =>
-  isLost(table) && warning(`cytodiag no longer holds ${table.name}, as it was restarted or took many later files. Upload it again; its settings are kept.`);
+  isLost(table) &&
+  warning(
+    `cytodiag no longer holds ${table.name}, as it was restarted or took many later files. Upload it again; its settings are kept.`,
+  );
 
 /** The table's columns, and what a study would make of them; or a validation, given a `model`. */
 export function reading(place, { table, options }, model) {
@@ -60,14 +67,22 @@ export async function soundReading(place, owner, model) {
 }
 
 export function checkStep(place, owner, read, isStudy) {
-  const { names, columns, value, refusal } = read, data = value?.data;
-  const automatic = { time: data?.time ? `automatic: ${data.time.column}` : "automatic", horizon: data?.time ? `${data.time.horizon}` : "automatic" };
+  const { names, columns, value, refusal } = read,
+    data = value?.data;
+  const automatic = {
+    time: data?.time ? `automatic: ${data.time.column}` : "automatic",
+    horizon: data?.time ? `${data.time.horizon}` : "automatic",
+  };
   const scope = { id: place, owner, columns, refusal, automatic };
-  const several = askedFor(refusal).includes("all_classes") ? " Or tick “All classes”, to tell each from every other." : "";
+  const several = askedFor(refusal).includes("all_classes")
+    ? " Or tick “All classes”, to tell each from every other."
+    : "";
   const question = !refusal?.doubts.length && QUESTIONS[refusal?.field];
   const isPlain = question && /^Which |has several/.test(refusal.message) && !askedFor(refusal).includes("transpose");
   const reasons = Object.entries(data?.ignored ?? {}).map(([name, why]) => forPage(`${name}: ${why}`));
-  const more = names.filter((name) => !PLACED.includes(name) || (!isStudy && OF_COLUMNS.includes(name) && owner.options[name]?.length));
+  const more = names.filter(
+    (name) => !PLACED.includes(name) || (!isStudy && OF_COLUMNS.includes(name) && owner.options[name]?.length),
+  );
   const rest = reasons.splice(6).length;
   return el(
     "section",
@@ -85,7 +100,14 @@ export function checkStep(place, owner, read, isStudy) {
       entry("Left out", [...reasons, ...(rest ? [`and ${rest} more`] : [])]),
     ),
     isStudy && columns.length > 0 && columnsPanel(scope, value),
-    columns.length > 0 && panel(`${place}-more`, "Follow-up and patient IDs", data?.time ? "change the time or the horizon" : "if the outcome is an event, or IDs name visits", more, scope),
+    columns.length > 0 &&
+      panel(
+        `${place}-more`,
+        "Follow-up and patient IDs",
+        data?.time ? "change the time or the horizon" : "if the outcome is an event, or IDs name visits",
+        more,
+        scope,
+      ),
     panel(`${place}-file-box`, "File settings", "if the table looks wrong", OF_FILES, scope),
   );
 }
@@ -111,29 +133,68 @@ function roles({ id, owner, columns, refusal }, data, isStudy) {
 
   const outcomes = columns.filter((column) => column.values.length > 1).map(({ name }) => name);
   const chooseTarget = (name) =>
-    set(owner, { target: name, positive: [], all_classes: false, time: [], horizon: "", ignore: toggled(options.ignore, name, false), keep: toggled(options.keep, name, false) });
+    set(owner, {
+      target: name,
+      positive: [],
+      all_classes: false,
+      time: [],
+      horizon: "",
+      ignore: toggled(options.ignore, name, false),
+      keep: toggled(options.keep, name, false),
+    });
 
   const values = asked ?? columns.find(({ name }) => name === target)?.values ?? [];
-  const found = values.filter((value) => !asked && data?.target === target && `+${data.positive}+`.includes(`+${value}+`));
+  const found = values.filter(
+    (value) => !asked && data?.target === target && `+${data.positive}+`.includes(`+${value}+`),
+  );
   const chosen = options.positive?.length ? options.positive : found;
   const box = (value, at) => {
-    const choose = (on) => set(owner, { target, all_classes: false, positive: values.length > 2 ? toggled(chosen, value, on) : [value] });
-    return tick(value, chosen.includes(value), choose, { id: `${id}-class-${at}`, name: `${id}-class`, type: values.length > 2 ? "checkbox" : "radio" });
+    const choose = (on) =>
+      set(owner, { target, all_classes: false, positive: values.length > 2 ? toggled(chosen, value, on) : [value] });
+    return tick(value, chosen.includes(value), choose, {
+      id: `${id}-class-${at}`,
+      name: `${id}-class`,
+      type: values.length > 2 ? "checkbox" : "radio",
+    });
   };
 
   // Each case is then called its likeliest class, so there is no cut and no follow-up.
-  const withoutMeaning = Object.fromEntries(["positive", "time", "horizon", ...setup.rules].map((name) => [name, null]));
+  const withoutMeaning = Object.fromEntries(
+    ["positive", "time", "horizon", ...setup.rules].map((name) => [name, null]),
+  );
   const chooseAll = (on) => set(owner, { target, all_classes: on, ...withoutMeaning });
-  const every = isStudy && (values.length > 2 || options.all_classes) && tick("All classes", !!options.all_classes, chooseAll, { id: `${id}-all_classes` });
+  const every =
+    isStudy &&
+    (values.length > 2 || options.all_classes) &&
+    tick("All classes", !!options.all_classes, chooseAll, { id: `${id}-all_classes` });
 
   const others = columns.map(({ name }) => name).filter((name) => name !== target);
   const automatic = !options.group && data?.group ? `automatic: ${data.group}` : "automatic";
   return fields(
-    field("target", "Outcome", "The column to predict.", [["", refusal?.field === "target" ? "Choose…" : "automatic"], ...outcomes], target, chooseTarget),
+    field(
+      "target",
+      "Outcome",
+      "The column to predict.",
+      [["", refusal?.field === "target" ? "Choose…" : "automatic"], ...outcomes],
+      target,
+      chooseTarget,
+    ),
     (isStudy || data?.positive !== "") &&
-      el("fieldset", {}, el("legend", {}, "Positive class"), el("div", { className: "ticks" }, values.map(box)), el("small", {}, "The values that mean disease."), every),
-    field("group", "Patient column", "One patient’s rows stay together.", [["", automatic], ["none", "none: each row is a patient"], ...others], options.group ?? "", (group) =>
-      set(owner, { group, group_pattern: "" }),
+      el(
+        "fieldset",
+        {},
+        el("legend", {}, "Positive class"),
+        el("div", { className: "ticks" }, values.map(box)),
+        el("small", {}, "The values that mean disease."),
+        every,
+      ),
+    field(
+      "group",
+      "Patient column",
+      "One patient’s rows stay together.",
+      [["", automatic], ["none", "none: each row is a patient"], ...others],
+      options.group ?? "",
+      (group) => set(owner, { group, group_pattern: "" }),
     ),
   );
 }
