@@ -74,7 +74,9 @@ def test_an_ordered_pandas_category_keeps_its_order(frame):
     labels = ["walks", "stick", "chair", "bed"]
     table = frame.assign(k=pd.Categorical(np.resize(labels, 120), labels, ordered=True))
     assert_array_equal(load(table).x[:, -1], N % 4)
-    assert "* step(k)" in str(cytodiag.train(table, model="logistic", folds=2))
+    terms = cytodiag.train(table, model="logistic", folds=2).summary["equation"]["terms"]
+    steps = np.diff([term["coefficient"] for term in terms if term["feature"] == "k"])
+    assert steps[:3] == pytest.approx([steps[0]] * 3)  # the last term is for a missing value
 
 
 def test_a_blood_pressure_gives_two_numbers(frame):

@@ -143,3 +143,17 @@ def test_a_reports_tree_has_the_risks_of_predict_and_no_counts(clinic):
     risks = {f"{risk:.1%}" for risk in model.predict(clinic[0]).iloc[:, 1]}
     assert {*re.findall(r": risk (.*)", tree)} == risks
     assert "Age (years) <=" in tree and not re.search(r"\(\d", tree)
+
+
+def test_calibration_at_the_horizon_does_not_inflate_a_hazard_ratio():
+    """The marker matters only early on, so its effect by the horizon is far above the average."""
+    rng = np.random.default_rng(0)
+    marker, early, late = rng.normal(size=600), *rng.exponential(size=(2, 600))
+    early /= 0.3 * np.exp(1.2 * marker)
+    table = pd.DataFrame(
+        {"marker": marker, "time": np.where(early < 1, early, 1 + late), "event": 1}
+    )
+    table.loc[::10, "event"] = 0
+    model = cytodiag.train(table, model="cox", time="time", horizon=1, folds=2)
+    ratio = model.summary["equation"]["terms"][0]["ratio"]
+    assert ratio["value"] == pytest.approx((ratio["low"] * ratio["high"]) ** 0.5, rel=0.02)

@@ -53,6 +53,9 @@ class Limits:
 
     terms: dict[str, list[float]]  # empty if the patients were too few
     rivals: int  # the columns that selection left out
+    stretch: float | None = (
+        None  # the factor on Cox's penalised coefficients that fits the times best
+    )
 
 
 @dataclass(frozen=True)

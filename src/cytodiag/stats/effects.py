@@ -37,6 +37,12 @@ def effect_limits(
     return (contrasts @ fit)[:, None] + np.outer(margin, [-1, 1])
 
 
+def best_stretch(score: Floats, truth: Binary) -> float:
+    """Cox's coefficient for a log hazard."""
+    spread = score.std() or 1
+    return float(_cox(score[:, None] / spread, truth)[0][0] / spread)
+
+
 def _logistic(x: Floats, truth: Binary) -> tuple[Floats, Floats]:
     design, weights = np.column_stack([np.ones(len(x)), x]), truth.weights
     penalty = np.full(design.shape[1], PRIOR**-2)

@@ -13,7 +13,7 @@ from cytodiag.fitting.encoding import KNOTS
 from cytodiag.fitting.pipeline import Pipeline
 from cytodiag.model.model import Model
 from cytodiag.model.record import Limits
-from cytodiag.stats.effects import effect_limits
+from cytodiag.stats.effects import best_stretch, effect_limits
 from cytodiag.stats.intervals import Estimate
 from cytodiag.summary.types import Equation, EquationTerm
 
@@ -44,7 +44,9 @@ def with_limits(model: Model, dataset: Dataset) -> Model:
         found = effect_limits(x, changes, dataset.binary, dataset.patients, beaten, timed)
     names = (own.term["name"] for own in contrasts)
     terms = {} if found is None else dict(zip(names, found.tolist(), strict=True))
-    return replace(model, predictors=(replace(model.predictor, limits=Limits(terms, rivals)),))
+    stretch = best_stretch(x @ pipeline.state["weights"][0], dataset.binary) if timed else None
+    predictor = replace(model.predictor, limits=Limits(terms, rivals, stretch))
+    return replace(model, predictors=(predictor,))
 
 
 def equation_of(model: Model) -> Equation | None:
@@ -52,14 +54,17 @@ def equation_of(model: Model) -> Equation | None:
         return None
     (member,), (weight,) = model.classifier.members, model.classifier.weights  # with any update
     shift, slope = model.classifier.intercept + weight * member.intercept, weight * member.slope
-    intercept, weights = (slope * pipeline.state[part][0] for part in ("intercept", "weights"))
+    # The sum takes in the calibration's slope, or a heavy penalty would show in the ratios. That
+    # slope is for one horizon, and must not raise a hazard ratio past what the times support.
+    limits = model.predictor.limits
+    scale = min(slope, limits.stretch or slope) if limits else slope
+    intercept, weights = (scale * pipeline.state[part][0] for part in ("intercept", "weights"))
     if hazards := pipeline.family.timed:
-        # The sum takes in the calibration's slope, or a heavy penalty would show in the ratios.
-        a, b = coefficient(-shift), coefficient(slope)
-        risk = f"1 / (1 + exp({a} - {b} * ln(exp(exp(S / {b})) - 1)))"
+        a, b, c = map(coefficient, (-shift, slope, scale))
+        risk = f"1 / (1 + exp({a} - {b} * ln(exp(exp(S / {c})) - 1)))"
     else:
         intercept, risk = intercept + shift, "1 / (1 + exp(-S))"
-    (origin, contrasts), limits = _contrasts(model, pipeline), model.predictor.limits
+    origin, contrasts = _contrasts(model, pipeline)
     for term, change, _ in contrasts:
         term["coefficient"] = value = float(change @ weights)
         if term["per"]:

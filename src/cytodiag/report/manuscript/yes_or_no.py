@@ -48,9 +48,12 @@ class Results(SharedResults):
 
     def of_study(self, study: ComparisonSummary) -> None:
         size = study["sample_size"]
+        known = f", with {size['patients']:,} known outcomes at that time" * bool(
+            study["data"]["time"]
+        )
         self._participants(
             f"The minimum sample size was {counted(size['required'], 'patient')}, which the "
-            f"cohort {'met' if size['adequate'] else 'did not reach'}.",
+            f"cohort {'met' if size['adequate'] else 'did not reach'}{known}.",
             leading(study),
         )
         self.script.head("Discrimination")
