@@ -25,3 +25,12 @@ def with_folds(frame):
     """Ten stratified folds in a column, so that both programs use the same."""
     order = np.lexsort([np.random.default_rng(0).random(len(frame)), frame["outcome"]])
     return frame.assign(fold=np.argsort(order) % 10)
+
+
+def bent_cohort(rows, features):
+    """Independent columns, and a risk in which a straight line finds little."""
+    rng = np.random.default_rng(features)
+    x = rng.normal(size=(rows, features))
+    signal = x[:, 0] * x[:, 1] + np.cos(2 * x[:, 2]) + np.abs(x[:, 3]) * x[:, 4] + x[:, 5] / 2
+    outcome = rng.logistic(size=rows) < 1.5 * signal
+    return pd.DataFrame(x).add_prefix("x").assign(outcome=outcome.astype(int))
