@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
@@ -43,6 +44,17 @@ def test_a_cluster_gives_the_local_results_with_data_sent_once_and_outlives_a_wo
         return [key for entry in dask_worker.transfer_incoming_log for key in entry["keys"]]
 
     assert all(len(keys) <= 1 for keys in client.run(received).values())
+
+    rng, long = np.random.default_rng(0), cohort.sample(2800, replace=True, random_state=0)
+    for table, options in [
+        (cohort.assign(days=rng.exponential(50, 120)), {"time": "days", "horizon": 30}),
+        (cohort.assign(diagnosis=np.resize(list("xyz"), 120)), {"all_classes": True}),
+        (cohort, {"features": [1, 2], "models": "points,svm"}),
+        (long.assign(a=rng.normal(size=2800)), {"models": "svm", "group": "none"}),  # landmarks
+    ]:
+        study = {"target": "diagnosis", "models": "auto", "folds": 4, "inner_folds": 2} | options
+        here = cytodiag.compare(table, **study).to_json()
+        assert cytodiag.compare(table, scheduler=address, **study).to_json() == here
 
     def lose_a_worker(done, total):
         if done == total // 2:
