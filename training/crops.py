@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 SIDE = 64
-# As in cytodiag.images.segmentation: colours are standardised within a window.
+# Colours are standardised by their surroundings, as in cytodiag.images.segmentation.
 WINDOW, LEAST_SPREAD = 128, 0.04
 STAINS = np.array([[0.65, 0.70, 0.29], [0.07, 0.99, 0.11], [0.27, 0.57, 0.78]])  # Ruifrok's
 

@@ -20,6 +20,7 @@ from cytodiag.images import batch, segmentation
 from cytodiag.images.reading import read_image, read_values
 
 PAP = Path(__file__).parents[2] / "examples" / "pap"
+# The nuclei that CRIC marks in 004.jpg, as (x, y).
 MARKS = [(480, 297), (218, 318), (231, 378), (119, 349), (588, 225), (278, 141),
          (85, 177), (320, 163), (265, 175), (249, 166), (216, 169), (232, 144),
          (206, 149), (170, 153), (180, 183), (150, 183)]  # fmt: skip
@@ -81,7 +82,7 @@ def test_an_empty_field_has_no_nuclei(tmp_path, preparation):
     for number, field in enumerate(fields):
         Image.fromarray(field.clip(0, 255).astype(np.uint8)).save(tmp_path / f"{number}.jpg")
     table = cytodiag.measure(tmp_path, preparation=preparation)
-    assert not table.nuclei.any()
+    assert not table[["nuclei", "border_nuclei"]].any(axis=None)
     assert table.image_flags.str.startswith("no nuclei").all()
     assert table[[*NUCLEAR]].isna().all(axis=None)
 

@@ -18,7 +18,7 @@ from cytodiag.images.segmentation import Segmenter
 
 FEW_NUCLEI = 3  # "worst" is the mean of three
 LEAST_CONTRAST = 60  # grey levels from the darkest spots to the lightest
-LEAST_CONFIDENCE = 0.83
+LEAST_CONFIDENCE = 0.88
 
 
 @dataclass

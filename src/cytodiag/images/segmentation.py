@@ -24,7 +24,6 @@ from cytodiag.images.reading import Pixels
 
 # These are in the networks' pixels.
 NUCLEUS = 13  # an image is resized until a typical nucleus is this wide
-WINDOW = 129  # colours are standardised within it
 TILE, OVERLAP = 768, 64
 STEP = 4  # the unit of the way to a centre
 REACH = 3  # how near to a centre a pixel must point
@@ -38,9 +37,10 @@ class Cutoffs(NamedTuple):
     edge: float  # the logit at which a nucleus ends
     votes: float  # the density of pixels pointing to a place that makes it a centre
     confidence: float  # the mean probability that a nucleus needs
+    window: int  # colours are standardised within it
 
 
-CUTOFFS = {"tissue": Cutoffs(0.2, 3.5, 0.75), "smear": Cutoffs(0.0, 2.5, 0.76)}
+CUTOFFS = {"tissue": Cutoffs(0.6, 3.5, 0.79, 513), "smear": Cutoffs(0.0, 2.5, 0.76, 129)}
 
 
 class Found(NamedTuple):
@@ -93,11 +93,10 @@ class Segmenter:
         shrink = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
         x = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=shrink) / np.float32(255)
         height, width = x.shape[:2]
-        mean = cv2.blur(x, (WINDOW, WINDOW))
+        window = (CUTOFFS[self.preparation].window,) * 2
+        mean = cv2.blur(x, window)
         squares = cv2.transform(x * x, np.ones((1, 3)) / 3)
-        variance = cv2.blur(squares, (WINDOW, WINDOW)) - cv2.transform(
-            mean * mean, np.ones((1, 3)) / 3
-        )
+        variance = cv2.blur(squares, window) - cv2.transform(mean * mean, np.ones((1, 3)) / 3)
         planes = np.array(cv2.split(x - mean)) / (np.sqrt(variance.clip(0)) + LEAST_SPREAD)
         padded = np.pad(planes, ((0, 0), (0, -height % 8), (0, -width % 8)), "symmetric")
         return self.session.run(None, {"image": padded[None]})[0][0, :, :height, :width]
