@@ -115,3 +115,13 @@ def test_rbfn_agrees_with_the_thesis(cohort, fitted):
                 w + 0.1 * (target - output) * h for w, h in zip(weights, inputs, strict=True)
             ]
     assert_allclose(pipeline.score(new)[0], 2 * gaussians(new, centres) @ weights)
+
+
+def test_mlp_on_a_wide_table_keeps_to_the_span_of_the_rows_and_learns(fitted):
+    rng = np.random.default_rng(0)
+    y = np.arange(260) % 2 == 0
+    x = rng.normal(size=(260, 300)) + np.outer(y - 0.5, np.arange(300) < 40)
+    pipeline = fitted("mlp", x[:60], y[:60])
+    weights = pipeline.state["networks"][0][0][:, :-1]
+    assert_allclose(weights @ np.linalg.pinv(x[:60]) @ x[:60], weights, atol=1e-10)
+    assert np.mean((pipeline.score(x[60:])[0] > 0) == y[60:]) > 0.95

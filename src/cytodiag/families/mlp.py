@@ -4,7 +4,6 @@
 error, a fixed rate. The default is Adam on the log loss with a weight penalty, in small batches.
 """
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +13,12 @@ from cytodiag.arrays import Floats, Ints
 from cytodiag.families.family import Batch, Candidate, Family, State
 from cytodiag.families.settings import count, layer_sizes, number, one_of, positive
 from cytodiag.numerics.compiled import exp, exp32, inlined, kernel
+from cytodiag.numerics.logistic import in_row_space
 from cytodiag.numerics.products import multiply, multiply_rows, padded
 
 BATCH_ROWS = 128
 LEAST_STEPS = 150  # a small table gets more epochs, or Adam would stop short
+MOST_AXES = 400  # a wide table is trained in the span of its rows, unless finding that costs more
 ONE = np.float32(1)  # a plain 1 would turn single precision into double
 
 
@@ -29,29 +30,41 @@ class Batches(NamedTuple):
 
 def fit(x: Floats, y: Floats, batch: Batch, seed: int) -> State:
     online = batch[0]["training"] == "online"
+    columns, rows, axes = x.shape[1], batch[0].get("rows", len(x)), None
+    if not online and rows <= min(columns / 3, MOST_AXES):
+        x, axes = in_row_space(x)
     # Adam's own noise dwarfs the rounding of single precision, which is twice as fast.
     precision: type[np.floating] = np.float64 if online else np.float32
     data = _batches(x.astype(precision), y.astype(precision), online, seed)
     networks = []
     for candidate in batch:
         widths = np.array([x.shape[1], *np.atleast_1d(candidate["hidden"]), 1])
-        weights = initial_weights(widths, online, seed).astype(precision)
+        weights = initial_weights(widths, online, seed, columns).astype(precision)
         steps = candidate["epochs"] * len(data.targets)
-        rate, penalty = _rate(candidate, widths), candidate["penalty"] / len(x)
+        rate, penalty = _rate(candidate, widths, columns), candidate["penalty"] / len(x)
         steps = steps if online else max(steps, LEAST_STEPS)
         signals = np.zeros((2, (widths[1:] + 1).sum() * data.by_column.shape[2]), precision)
         signals[0] = 1
         moments = np.zeros((3, len(weights)), precision)
         _train(data, widths, weights, steps, rate, penalty, online, signals, moments)
-        networks.append(layers_of(weights.astype(float), widths))
+        first, *later = layers_of(weights.astype(float), widths)
+        if axes is not None:
+            first = np.column_stack([first[:, :-1] @ axes, first[:, -1]])
+        networks.append([first, *later])
     return {"networks": networks}
 
 
-def _rate(candidate: Candidate, widths: Ints) -> float:
+def draft(candidate: Candidate, rows: int) -> Candidate:
+    """Inner fits have fewer rows, but must be trained in the way that the final one is."""
+    return candidate | {"rows": rows}
+
+
+def _rate(candidate: Candidate, widths: Ints, columns: int) -> float:
     if candidate["rate"] != "auto":
         return float(candidate["rate"])
     # Adam moves every weight at once, so a unit with many inputs needs shorter steps.
-    return 0.1 if candidate["training"] == "online" else min(0.05, 3 / float(widths.max()))
+    inputs = max(np.sqrt(widths[0] * columns), widths.max())
+    return 0.1 if candidate["training"] == "online" else min(0.05, 3 / float(inputs))
 
 
 def _batches(x: Floats, y: Floats, online: bool, seed: int) -> Batches:
@@ -64,15 +77,15 @@ def _batches(x: Floats, y: Floats, online: bool, seed: int) -> Batches:
     return Batches(padded(inputs[order].transpose(0, 2, 1)), padded(inputs[order]), y[order])
 
 
-def initial_weights(widths: Ints, online: bool, seed: int) -> Floats:
-    """Small random values for the thesis's algorithm; Glorot's rule otherwise."""
-    rng = np.random.default_rng(seed)
-    return np.concatenate(
-        [
-            rng.uniform(-1, 1, out * (into + 1)) * (0.05 if online else np.sqrt(6 / (into + out)))
-            for into, out in pairwise(widths)
-        ]
-    )
+def initial_weights(widths: Ints, online: bool, seed: int, columns: int = 0) -> Floats:
+    """Small random values for the thesis's algorithm; Glorot's rule otherwise.
+
+    `columns` are those of the table, where the inputs are fewer axes that stand for them.
+    """
+    rng, fans = np.random.default_rng(seed), widths[:-1] + widths[1:]
+    fans[0] += max(columns - widths[0], 0)
+    sizes = widths[1:] * (widths[:-1] + 1)
+    return rng.uniform(-1, 1, sizes.sum()) * (0.05 if online else np.sqrt(6 / fans).repeat(sizes))
 
 
 def layers_of(weights: Floats, widths: Ints) -> list[Floats]:
@@ -200,6 +213,7 @@ FAMILY = Family(
     grid=[{"hidden": [5, 10, 25], "scaling": ["clipped", "rank"]}],
     shared=("hidden", "penalty", "rate", "epochs"),
     raced=True,
+    draft=draft,
     fractions=True,
     title="multilayer perceptron",
 )
