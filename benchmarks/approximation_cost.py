@@ -2,8 +2,8 @@
 
     python3 run.py benchmark approximation_cost [FAMILY ...]
 
-Each family is tuned on the same inner folds with its shortcuts and without, and both fits are measured on
-50,000 new rows.
+Each family is tuned on the same inner folds with its shortcuts and without, and both fits are
+measured on 50,000 new rows.
 """
 
 import sys

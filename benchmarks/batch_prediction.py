@@ -31,8 +31,10 @@ PAIRS = {
 
 
 def seconds(call, *arguments):
-    """The best of three: single times of the cheap models vary threefold."""
-    return min(timeit.repeat(lambda: call(*arguments), number=1, repeat=3))
+    """The best of five where it is quick: single times of the cheap models vary threefold."""
+    timer = timeit.Timer(lambda: call(*arguments))
+    first = timer.timeit(1)
+    return first if first > 1 else min(first, *timer.repeat(4, 1))
 
 
 def rows():

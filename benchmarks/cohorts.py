@@ -34,3 +34,21 @@ def bent_cohort(rows, features):
     signal = x[:, 0] * x[:, 1] + np.cos(2 * x[:, 2]) + np.abs(x[:, 3]) * x[:, 4] + x[:, 5] / 2
     outcome = rng.logistic(size=rows) < 1.5 * signal
     return pd.DataFrame(x).add_prefix("x").assign(outcome=outcome.astype(int))
+
+
+def followed(frame):
+    """The outcome as an event, with `months` to it or to the end of follow-up."""
+    rng = np.random.default_rng(0)
+    event, end = (
+        rng.exponential(np.where(frame["outcome"], 20, 80)),
+        rng.uniform(10, 120, len(frame)),
+    )
+    return frame.assign(
+        outcome=(event < end).astype(int), months=np.minimum(event, end).round(1) + 1
+    )
+
+
+def in_classes(frame):
+    """The outcome split into four classes."""
+    high = frame["x5"] + 4 * np.random.default_rng(0).normal(size=len(frame)) > 8
+    return frame.assign(outcome=np.array(list("abcd"))[2 * frame["outcome"] + high])

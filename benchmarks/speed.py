@@ -2,8 +2,8 @@
 
     python3 run.py benchmark speed [PART ...]
 
-The parts are baseline, cores, scaling, features, http, batch and compile; all take about 40
-minutes on two cores. Nothing else should be running.
+The parts are baseline, overview, batch, compile, cores, scaling, features and http. On two cores
+the first four take about ten minutes, and all about 40. Nothing else should be running.
 """
 
 import json
@@ -13,7 +13,8 @@ from pathlib import Path
 
 import batch_prediction
 import http_api
-from cohorts import FOLDS, cohort, with_folds
+import pandas as pd
+from cohorts import FOLDS, cohort, followed, in_classes, with_folds
 from timing import BASELINE, CYTODIAG, median_run, run, run_python, show
 
 import cytodiag
@@ -22,11 +23,15 @@ from cytodiag.study.lineup import MODELS
 
 FOUR = "nb-gaussian,knn,svm,mlp"
 SEVEN = f"{FOUR},logistic,forest,boosting"
+TIMED, CLASSES = (
+    ("--target", "outcome", "--time", "months"),
+    ("--target", "outcome", "--all-classes"),
+)
 SHAPES = {"400 x 20": (400, 20), "50,000 x 15": (50_000, 15), "150 x 2,000": (150, 2000)}
 
 
-def saved(frame, folder):
-    path = folder / f"{len(frame)}x{frame.shape[1]}.csv"
+def saved(frame, folder, kind=""):
+    path = folder / f"{len(frame)}x{frame.shape[1]}{kind}.csv"
     frame.to_csv(path, index=False)
     return path
 
@@ -43,35 +48,59 @@ def baseline(folder):
     def rows():
         for name, frame in tables.items():
             path = saved(with_folds(frame), folder)
-            for jobs in 1, 2:
-                yield from _side_by_side(name, (path, *FOLDS, "--jobs", jobs), folder)
+            yield from _side_by_side(name, (path, *FOLDS, "--jobs", 2))
 
-    header = ["Cohort", "Jobs", "Models", "scikit-learn", "cytodiag", "Ratio", "Mean AUC, both"]
-    show("Against the baseline", header, rows())
+    header = ["Cohort", "Models", "scikit-learn", "cytodiag", "Ratio", "Mean AUC, both"]
+    show("Against the baseline, with two jobs", header, rows())
 
 
-def _side_by_side(name, arguments, folder):
+def _side_by_side(name, arguments):
     for label, models in ("four", FOUR), ("seven", SEVEN):
         theirs = run(*BASELINE, *arguments, "--models", models)
-        ours = median_run(*CYTODIAG, "compare", *arguments, "--models", models, "--json")
+        ours = median_run(*CYTODIAG, "compare", *arguments, "--models", models, "--json", times=5)
         names = models.split(",")
         aucs = (
             sum(json.loads(theirs.output)[model]["auc"] for model in names),
             sum(json.loads(ours.output)["models"][model]["auc"]["value"] for model in names),
         )
         means = ", ".join(f"{total / len(names):.3f}" for total in aucs)
-        yield name, arguments[-1], label, theirs, ours, _ratio(theirs, ours), means
-    if name == "WDBC":
-        ours = median_run(*CYTODIAG, "compare", *arguments, "--out", folder / "report")
-        yield (
-            name,
-            arguments[-1],
-            "all 14 and the report",
-            "as above",
-            ours,
-            _ratio(theirs, ours),
-            "",
-        )
+        yield name, label, theirs, ours, _ratio(theirs, ours), means
+
+
+def overview(folder):
+    small, wide, million = cohort(400, 20), cohort(150, 2000), cohort(1_000_000, 20, seed=1)
+    table, broad, long = (saved(frame, folder) for frame in (small, wide, million))
+    model, risks = folder / "model", ("--out", folder / "risks.csv")
+    commands = {
+        "All models, WDBC": ("compare", "wdbc"),
+        "The same with the report and manuscript": ("compare", "wdbc", "--out", folder / "report"),
+        "All models, 400 x 20, by a horizon": ("compare", saved(followed(small), folder), *TIMED),
+        "All models, 400 x 20, four classes": (
+            "compare",
+            saved(in_classes(small), folder, "c"),
+            *CLASSES,
+        ),
+        "All models, 7,000 x 15": ("compare", saved(cohort(7000, 15), folder)),
+        "All models, 70,000 x 15": ("compare", saved(cohort(70_000, 15), folder)),
+        "All models, 150 x 2,000": ("compare", broad),
+        "Panels of 3, 5 and 10, auto, 150 x 2,000": (
+            "compare",
+            broad,
+            "--models",
+            "auto",
+            "--features",
+            "3,5,10",
+        ),
+        "A learning curve, mlp, 150 x 2,000": ("sweep", broad, "--models", "mlp"),
+        "train, 150 x 2,000": ("train", broad, "--out", model),
+        "Explaining 20 of those cases": ("predict", model, saved(wide[:20], folder), "--explain"),
+        "inspect, 1,000,000 x 20": ("inspect", long),
+        "train, 400 x 20": ("train", table, "--out", model),
+        "predict, 300,000 x 20": ("predict", model, saved(million[:300_000], folder), *risks),
+        "predict, 1,000,000 x 20": ("predict", model, long, *risks),
+    }
+    rows = ((name, run(*CYTODIAG, *command)) for name, command in commands.items())
+    show("Time and memory", ["Work", "Result"], rows)
 
 
 def _ratio(slow, fast):
@@ -126,6 +155,10 @@ def _jobs(path, folder):
     table, model, out = str(path), str(path.with_suffix(".model")), folder / path.stem
     few = str(path.with_suffix(".few.csv"))
     Path(few).write_text("".join(path.read_text().splitlines(keepends=True)[:21]))
+    frame = pd.read_csv(path)
+    timed, classes = (
+        str(saved(kind(frame), folder, kind.__name__)) for kind in (followed, in_classes)
+    )
     sweep = ("sweep", table, "--models", "knn", "--vary", "k", "--values", "1..30")
 
     def job(command, call, setup="pass"):
@@ -136,11 +169,23 @@ def _jobs(path, folder):
         **{
             name: job(("compare", table, "--models", name), f"compare(table, models={name!r})")
             for name in MODELS[:-1]
+            if name != "cox"
         },
         "compare, all": job(("compare", table), "compare(table)"),
         "logistic and the report": job(
             ("compare", table, "--models", "logistic", "--out", out),
             "compare(table, models='logistic').files()",
+        ),
+        "a horizon": job(
+            ("compare", timed, *TIMED), f"compare({timed!r}, target='outcome', time='months')"
+        ),
+        "four classes, auto": job(
+            ("compare", classes, *CLASSES, "--models", "auto"),
+            f"compare({classes!r}, target='outcome', all_classes=True, models='auto')",
+        ),
+        "a panel of 5, auto": job(
+            ("compare", table, "--models", "auto", "--features", 5),
+            "compare(table, models='auto', features=5)",
         ),
         "sweep of k": job(sweep, "sweep(table, models='knn', vary='k', values=range(1, 31))"),
         "learning curve": job(("sweep", table, "--models", "mlp"), "sweep(table, models='mlp')"),
@@ -182,17 +227,18 @@ def batch(folder):
 
 def first_run(folder):
     def rows():
-        for models in FOUR, ",".join(MODELS):
+        for name, models in ("four", ("--models", FOUR)), ("all", ()):
             cache = tempfile.mkdtemp(dir=folder)
-            study = (*CYTODIAG, "compare", "wdbc", "--models", models)
+            study = (*CYTODIAG, "compare", "wdbc", *models)
             cold, warm = (run(*study, NUMBA_CACHE_DIR=cache) for _ in range(2))
-            yield len(models.split(",")), cold, warm, f"{cold.seconds - warm.seconds:.1f} s"
+            yield name, cold, warm, f"{cold.seconds - warm.seconds:.1f} s"
 
     show("The first run, on WDBC", ["Models", "First", "Second", "Compiling"], rows())
 
 
 PARTS = {
     "baseline": baseline,
+    "overview": overview,
     "cores": cores,
     "scaling": scaling,
     "features": features,
@@ -204,7 +250,8 @@ PARTS = {
 if __name__ == "__main__":
     if not PARTS.keys() >= set(sys.argv[1:]):
         sys.exit(__doc__)
-    run(*CYTODIAG, "compare", "wpbc")  # compiles the kernels
     with tempfile.TemporaryDirectory() as scratch:
+        table = saved(cohort(4200, 6), Path(scratch))
+        run(*CYTODIAG, "compare", table, "--folds", 2, "--out", Path(scratch, "warm"))  # compiles
         for part in sys.argv[1:] or PARTS:
             PARTS[part](Path(scratch))

@@ -25,7 +25,8 @@ class Run(NamedTuple):
 def run(*command, **environment):
     # Through this small script, since a child's peak memory starts at its parent's.
     words = [sys.executable, __file__, *map(str, command)]
-    done = subprocess.run(words, capture_output=True, text=True, env=os.environ | environment)
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | environment  # as when installed
+    done = subprocess.run(words, capture_output=True, text=True, env=environment)
     if done.returncode:
         raise RuntimeError(f"{command} failed:\n{done.stderr}")
     return Run(*map(float, done.stderr.split()[-2:]), done.stdout)
