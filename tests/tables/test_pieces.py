@@ -55,6 +55,14 @@ FILES = {
     "rows like footnotes": lambda t: csv(t).replace(b"\nP006", b"\nlost: no form,,,,\nP006"),
     "cells of several lines": lambda t: csv(t.assign(note='seen\n"twice",\r\nwell')),
     "a stray quote": lambda t: csv(t.assign(note="x")).replace(b"x\nP00700", b'5"\nP00700'),
+    "rows in a cycle": lambda t: csv(
+        t.assign(
+            age=t["age"].clip(10, 99),
+            size=20,
+            ward=np.resize(["nord", "east", "west"], ROWS),
+            ill="no",
+        )
+    ),
     "sorted": lambda t: csv(t.sort_values("size")),
     "no header": lambda t: csv(t[["age", "size", "ward"]], header=False),
     "blanks and words": lambda t: csv(every(every(t, 90, "age", "n.d."), 400, "ward", "north")),

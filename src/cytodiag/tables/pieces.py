@@ -83,12 +83,13 @@ def _take(file: BufferedReader, start: int, size: int, lines: int = 1) -> _Run:
 
 
 def _survey(file: BufferedReader, top: _Run, size: int) -> tuple[list[_Run], int]:
-    """Evenly spread rows, and the place from which the footnotes or a sheet's padding may start."""
+    """Rows from all over, and the place from which the footnotes or a sheet's padding may start."""
     rows = np.clip(PIECE // 4 * top.end // len(top.text), FEWEST_SAMPLED, MOST_SAMPLED)
-    found, line, tail = [], top.end, 0
+    found, line, tail, step = [], top.end, 0, min(size // rows, PIECE)
+    rng = np.random.default_rng(0)  # even steps could meet, say, each patient's first visit alone
     while (row := _take(file, line, 0)).text:
         place = file.tell()
-        passed = _take(file, row.end, min(size // rows, PIECE))
+        passed = _take(file, row.end, int(rng.integers(2 * step)))
         if passed.text.strip(_PADDING):
             tail = place - EDGE
         if row.end - row.start < EDGE_LINES:  # or a stray quote has joined many
