@@ -26,6 +26,7 @@ def data(columns, **options):
     [
         ({"status": EVENT, "time": TIME}, "time", 50),
         ({"death": EVENT, "followup_months": TIME}, "followup_months", 60),
+        ({"died": EVENT, "studytime": TIME}, "studytime", 50),
         ({"event": EVENT, "futime": TIME * 30}, "futime", 1826),
         (
             {"vital": np.where(EVENT, "Dead", "Alive"), "Survival Years": TIME / 12},
@@ -146,3 +147,83 @@ def test_a_strong_sign_beside_the_outcomes_own_time_is_a_feature():
     assert (
         "ulcer" in data({"ulcer": sign, "time": TIME, "event": EVENT}, target="event")["features"]
     )
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        {"entry": 600 + LEFT[::-1], "exit": 600 + LEFT[::-1] + TIME},
+        {"ptime": np.where(np.arange(300) % 9, TIME, TIME / 2), "pstat": np.arange(300) % 9 == 0},
+        {"rash": np.arange(300) % 2, "time_to_rash": LEFT[::-1]},
+    ],
+)
+def test_what_happens_during_follow_up_is_no_feature(later):
+    found = data({"death": EVENT, "futime": TIME, **later})
+    assert found["time"]["column"] == "futime"
+    assert set(found["features"]) - {"entry"} == {"a", "b"}
+
+
+def test_a_time_that_never_exceeds_the_follow_up_is_asked_about():
+    columns = {"death": EVENT, "futime": TIME, "age": 30 + LEFT[::-1] / 3}
+    assert "age" in data(columns)["features"]
+    with pytest.raises(Doubts, match="'wait' may be a time during follow-up"):
+        cytodiag.compare(
+            FEATURES.assign(**columns, wait=0.9 * np.minimum(TIME, LEFT[::-1] / 5)), target="death"
+        )
+
+
+@pytest.mark.parametrize(
+    ("columns", "options"),
+    [
+        ({"last_follow_up_date": pd.Timestamp(2010, 1, 1) + pd.to_timedelta(TIME * 30, "D")}, {}),
+        ({"start": LEFT[::-1], "stop": LEFT[::-1] + TIME}, {}),
+        ({"futime": TIME}, {"ignore": "futime"}),
+    ],
+)
+def test_follow_up_that_cannot_be_used_is_not_passed_over_in_silence(columns, options):
+    found = data({"death": EVENT, **columns}, **options)
+    assert (found["time"], found["features"]) == (None, ["a", "b"])
+    assert any("however briefly" in warning for warning in found["warnings"])
+
+
+def test_classes_that_tell_how_follow_up_ended_do_not_learn_from_its_time():
+    status = np.where(EVENT, 1 + np.arange(300) % 2, 0)
+    found = data({"status": status, "time": TIME}, all_classes=True)
+    assert any("however briefly" in warning for warning in found["warnings"])
+    with pytest.raises(Doubts, match="'days' may be"):
+        cytodiag.compare(
+            FEATURES.assign(status=status, days=TIME), target="status", all_classes=True
+        )
+
+
+def test_a_grouping_of_the_classes_is_asked_about():
+    kind = np.arange(300) % 4
+    table = FEATURES.assign(diagnosis=np.array(list("wxyz"))[kind], invasive=kind > 1)
+    with pytest.raises(Doubts, match="'invasive' may give the outcome away"):
+        cytodiag.compare(table, all_classes=True)
+
+
+def test_validation_never_suggests_another_horizon():
+    table = FEATURES.assign(death=EVENT, time=TIME)
+    model = cytodiag.train(table, target="death", model="logistic", folds=2)
+    with pytest.raises(InputError, match="gives only the risk by time = 50"):
+        cytodiag.validate(model, table.assign(time=TIME / 12))
+    warnings = cytodiag.validate(model, table, horizon="none").summary["data"]["warnings"]
+    assert any("plain yes or no" in warning for warning in warnings)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"died": EVENT, "fu": TIME},
+        {"death": EVENT, "pyears": TIME / 12},
+        {"delta": EVENT, "duration": TIME},
+        {"survived": 1 - EVENT, "months": TIME},
+        {"CNSR": 1 - EVENT, "AVAL": TIME},
+        {"CNSR": 1 - EVENT, "time": TIME},
+        {"death": EVENT, "time": 90 + LEFT[::-1] / 3},  # of an operation
+    ],
+)
+def test_a_doubtful_time_is_neither_used_nor_learnt_from_without_asking(columns):
+    with pytest.raises(Doubts):
+        cytodiag.compare(FEATURES.assign(**columns), target=next(iter(columns)))

@@ -67,6 +67,11 @@ def match_follow_up(
 ) -> Target:
     """Read the follow-up as a model's training did. The horizon is the model's."""
     saved = schema.horizon
+    if saved and options.horizon == NO_HORIZON:
+        notes.warn(
+            f"The model gives the risk by {saved}, but the outcome is taken as a plain yes or no. "
+            "The results hold only if it says who had the event by then."
+        )
     if options.horizon == NO_HORIZON or not (saved or options.time or options.horizon):
         return target
     if not saved:
@@ -91,7 +96,11 @@ def match_follow_up(
     unit = times.unit or saved.unit * (options.horizon in (None, saved.at))
     timed = _by_horizon(table, target, times, options.horizon or saved.at, unit, True, notes)
     assert timed.follow_up
-    check_horizon(timed.follow_up, times.name, fewest=1)
+    remedy = (
+        f"The model gives only the risk by {saved}. If this cohort's time has another unit, give "
+        "--time, and that same time in its unit with --horizon."
+    )
+    check_horizon(timed.follow_up, times.name, 1, remedy)
     if timed.follow_up.positive.sum() < timed.y.sum() / 10:
         notes.warn(
             f"Under a tenth of the events came by the horizon. Check that {times.name!r} has the "

@@ -8,10 +8,17 @@ import numpy as np
 from cytodiag.arrays import Bools, Floats, Ints
 from cytodiag.data.censoring import tied_to_follow_up
 from cytodiag.data.dataset import Encoded
-from cytodiag.data.endpoints import BARE_TIME, MAYBE_TIME, find_endpoints
+from cytodiag.data.endpoints import (
+    BARE_TIME,
+    MAYBE_TIME,
+    TIME,
+    find_endpoints,
+    is_indicator,
+    within_follow_up,
+)
 from cytodiag.data.features import FeatureReader, pool_rare, singles_out, stack
 from cytodiag.data.leaks import filling_predicts, find_class_leaks, find_leaks
-from cytodiag.data.notes import Notes
+from cytodiag.data.notes import Finding, Notes
 from cytodiag.data.survival import FollowUp
 from cytodiag.data.target import Target
 from cytodiag.errors import InputError
@@ -71,12 +78,15 @@ class FeatureChooser:
 
     def drop_leaks(self, target: Target, whole: Table, patients: Ints) -> None:
         """`whole` is the table with its target in place."""
-        y, untimed = target.y, not target.follow_up
+        y, untimed = target.y, not target.follow_up and target.classes is None
         known = self.features | self.declined
         columns = {name: known[name] for name in self.reader.table.names if name in known}
         endpoints = find_endpoints(columns, target.labels["target"], whole, y, target.times)
-        if target.classes is not None:  # no class is an event that other columns could follow
+        if target.classes is not None:
             endpoints = {name: finding for name, finding in endpoints.items() if finding.plain}
+            endpoints = self._times_of_classes(columns, target, whole) | endpoints
+        if target.follow_up:
+            endpoints = within_follow_up(self.features, target.follow_up.time) | endpoints
         rest = {n: c for n, c in columns.items() if n not in endpoints or not endpoints[n].plain}
         found = endpoints | (
             find_leaks(rest, y, patients)
@@ -96,6 +106,25 @@ class FeatureChooser:
                     *timed * (finding in (MAYBE_TIME, BARE_TIME) and untimed),
                 )
                 self.reader.notes.doubt(name, problem, *answers)
+
+    def _times_of_classes(
+        self, columns: Mapping[str, Encoded], target: Target, whole: Table
+    ) -> dict[str, Finding]:
+        """A diagnosis has no time. Classes such as alive, dead and transplanted may."""
+        name = target.labels["target"]
+        if target.classes is None or not any(map(is_indicator, [name, *target.labels["classes"]])):
+            return {}
+        found: dict[str, Finding] = {}
+        for label in np.unique(target.classes):
+            own = find_endpoints(columns, name, whole, target.classes == label)
+            found |= {n: f for n, f in own.items() if f in (TIME, MAYBE_TIME, BARE_TIME)}
+        if times := [name for name in found if found[name].plain]:
+            self.reader.notes.warn(
+                f"The classes seem to tell how follow-up ended, but {times[0]!r} is not allowed "
+                "for, so a row counts in its class however briefly it was followed. For the risk "
+                "of one event by a horizon, give --positive in place of --all-classes."
+            )
+        return found
 
     def drop_entry_years(self, follow_up: FollowUp) -> None:
         for name in tied_to_follow_up(self.values, follow_up):

@@ -22,7 +22,8 @@ _DEATH = (
     r"deaths?|dead|died|deceased|dth|mortality|expired?|alive|surviv(al|ed|or)|surv|vital status"
 )
 _EVENT = (
-    r"recur(rence|red)?|relapsed?|progress(ion|ed)|events?|censor(ed|ing)?|cens|readmi(ssion|tted)"
+    r"recur(rence|red)?|relapsed?|progress(ion|ed)|events?|censor(ed|ing)?|cens|cnsr"
+    r"|readmi(ssion|tted)"
     r"|(disease|progression|recurrence|relapse|event|metastasis|tumou?r|cancer) ?free"
     r"|dss|css|dfs|pfs|rfs|efs|dmfs|mfs|lrfs|pfi|dfi|ttp|bcr"
 )
@@ -39,12 +40,15 @@ _EARLIER = (
 )
 _TIME_NAME = re.compile(
     rf"time( (in )?({_UNIT}))?|((overall|total) )?({_DEATH}|follow ?up)|[sdr]time|tte|lenfol"
-    rf"|({_DEATH}|{_EVENT}|os|fu)(time|days|weeks|months|years)"
+    rf"|({_DEATH}|{_EVENT}|os|fu|study|obs|follow(up)?)(time|days|weeks|months|years)"
     rf"|(t ?|time)({_DEATH}|{_EVENT}|os)|dfs|pfs|rfs|dss"
 )
 _VAGUE_TIME = (
     rf"days|months|years|t\d?|[a-z]{{1,2}}time\d?|time\d|t?stop|exit|({_UNIT}) (to|until) .*"
 )
+_BARE_TIME = r"days?|weeks?|months?|years?|t|duration|fup?|py|p(years|yrs?)|aval"
+_EITHER_WAY = r"alive|surv\w*|cens\w*|cnsr|free|status"  # 1 may mark those without the event
+_START, _STOP = "t? ?start", "t? ?stop|exit"
 _STATE = re.compile(  # a label that tells how a patient fared
     rf"(\d+ )?(({_DEATH}|{_EVENT})( .*)?|living|ned|with tumou?r|no evidence of disease)"
 )
@@ -58,6 +62,7 @@ ENDPOINT = Finding("another endpoint, not known at the time of prediction")
 FORM = Finding("a form's completion status")
 MAYBE_TIME = Finding("may be a follow-up time: it is shorter for those with the outcome", False)
 BARE_TIME = Finding("may be the time to the event, or to the last contact", False)
+LATER_TIME = Finding("may be a time during follow-up: it never exceeds the follow-up time", False)
 MAYBE_ENDPOINT = Finding("may be another endpoint: it follows the outcome closely", False)
 
 
@@ -67,6 +72,37 @@ def is_follow_up(name: str) -> bool:
     timed = says(f"{_UNIT}|age at", spelt) and not says(_EARLIER, spelt)
     ends = says(f"{_DEATH}|{_EVENT}|{_FOLLOW_UP}|os|(to|until) metastasis", spelt)
     return (timed and ends) or bool(_TIME_NAME.fullmatch(spelt))
+
+
+def is_indicator(name: str) -> bool:
+    """Whether an outcome's name may be that of how follow-up ended."""
+    return _names_event(name) or words(name) in ("status", "delta")
+
+
+def _names_event(name: str) -> bool:
+    return says(f"{_DEATH}|{_EVENT}|os", words(name))
+
+
+def is_last_contact(name: str) -> bool:
+    """Whether the name is that of the end of follow-up, be it a span, a date or an age."""
+    spelt = words(name)
+    dated = says("date|dt", spelt) and says(f"{_FOLLOW_UP}|{_DEATH}|{_EVENT}", spelt)
+    return is_follow_up(name) or bool(dated or re.fullmatch(_STOP, spelt))
+
+
+def within_follow_up(columns: Mapping[str, Encoded], time: Floats) -> dict[str, Finding]:
+    """The times of what happened on the way, such as a transplant, which only the living reach.
+
+    A measurement would exceed some of the short follow-ups by chance.
+    """
+    found, ordered = {}, np.sort(time)
+    for name, (feature, values) in columns.items():
+        if feature.categories or (values > time).any() or _is_status(values):
+            continue
+        expected = ordered.searchsorted(values[~np.isnan(values)]).sum() / len(time)
+        if expected > (3 if re.search(rf"time|\b({_UNIT})\b", words(name)) else 15):
+            found[name] = LATER_TIME
+    return found
 
 
 def number_forms(table: Table) -> Table:
@@ -108,23 +144,30 @@ def _find_by_names(
     numbers = {name: values[name] for name in others if not columns[name].feature.categories}
     found = {name: TIME for name in others if is_follow_up(name)}
     found |= dict(_own_times(statuses | {target: y.astype(float)}, numbers))
-    named_event = says(f"{_DEATH}|{_EVENT}|os", words(target))
+    named_event = _names_event(target)
     beside = _beside(layout, [target])
-    if not (named_event or words(target) == "status"):
+    if indicator := is_indicator(target):
+        found |= dict.fromkeys(_interval_ends(numbers), TIME)
+    else:
         beside = {name for name in beside if words(target) in words(name)}
     found = dict(_times_by_values(numbers, found, beside, y)) | found
-    if named_event and not found:  # an event without a time, beside a column that may be it
-        found = {n: BARE_TIME for n, own in numbers.items() if _is_bare_span(n, own, y)}
+    if indicator and not found:  # an event without a time, beside a column that may be it
+        events = (y, ~y) if says(_EITHER_WAY, words(target)) else (y,)
+        bare = (n for n in numbers if any(_is_bare_span(n, numbers[n], own) for own in events))
+        found = dict.fromkeys(bare, BARE_TIME)
     times = [name for name in numbers if name in found]
     is_event = named_event or any(found[time].plain for time in times)
     # With several times, the outcome has one, and the others belong to events nearby.
     nearby = _beside(layout, [target, *times]) if len(times) > 1 else set()
+    timed = {subject(time) for time in times if found[time].plain} - {""}
     for name, own in statuses.items():
         labels = [words(label) for label in columns[name].feature.categories]
         if _is_form_status(words(name), labels, own):
             found[name] = FORM
         elif finding := _named_endpoint(words(name), labels, is_event, _linked(own, y)):
             found.setdefault(name, finding)
+        elif words(name).endswith("stat") and subject(name).removesuffix("stat") in timed:
+            found.setdefault(name, ENDPOINT)
         elif name in nearby and _linked(own, y) and any(shorter(numbers[t], own) for t in times):
             found.setdefault(name, MAYBE_ENDPOINT)
     for one, other in pairwise(name for name in layout if name != target):
@@ -141,6 +184,15 @@ def _find_by_names(
                     if not says(_EARLIER, words(event)):
                         found.setdefault(event, MAYBE_ENDPOINT)
     return found
+
+
+def _interval_ends(numbers: Mapping[str, Floats]) -> Iterator[str]:
+    """Follow-up written from a start to a stop. An age at entry is known beforehand, and stays."""
+    starts = [name for name in numbers if re.fullmatch(f"{_START}|entry", words(name))]
+    for stop in (name for name in numbers if re.fullmatch(_STOP, words(name))):
+        for start in starts:
+            if (numbers[stop] < numbers[start]).mean() < 0.01:
+                yield from (name for name in (start, stop) if words(name) != "entry")
 
 
 def _are_event_and_time(status: Floats, times: Floats, y: Bools, known: bool) -> bool:
@@ -207,12 +259,18 @@ def _named_endpoint(name: str, labels: list[str], is_event: bool, linked: bool) 
 def _own_times(
     statuses: Mapping[str, Floats], numbers: Mapping[str, Floats]
 ) -> Iterator[tuple[str, Finding]]:
-    """A time named after a yes-or-no column, and shorter where that is yes, is the time to it."""
+    """A time named after a yes-or-no column, and shorter where that is yes, is the time to it.
+
+    So is a "time to" it that even those without it have, however long.
+    """
     timed = [name for name in numbers if re.search(rf"\b({_UNIT}|t|tt)\b|time", words(name))]
     subjects = {subject(name): name for name in statuses} if timed else {}
     for name in timed:
         status = subjects.get(subject(name)) if subject(name) else None
-        if status and shorter(numbers[name], statuses[status]):
+        if not status:
+            continue
+        censored = says("to|until", words(name)) and (numbers[name] > 0).mean() > 0.9
+        if censored or shorter(numbers[name], statuses[status]):
             yield from ((name, TIME), (status, ENDPOINT))
 
 
@@ -245,7 +303,7 @@ def _suspicion(name: str, beside_outcome: bool) -> float:
 
 def _is_bare_span(name: str, values: Floats, y: Bools) -> bool:
     """Named only by a unit, starting near 0, and no longer for those with the event."""
-    if not re.fullmatch(r"days?|weeks?|months?|years?|t|duration", words(name)):
+    if not re.fullmatch(_BARE_TIME, words(name)):
         return False
     early = 0 <= np.fmin.reduce(values) < np.nanmedian(values) / 4
     return bool(early and not shorter(values, (~y).astype(float), 0.45))

@@ -56,17 +56,21 @@ def _rounds(time: Floats, unit: str) -> tuple[tuple[float, ...], float]:
     ), np.inf
 
 
-def check_horizon(follow_up: FollowUp, column: str, fewest: int = FEWEST) -> None:
+def check_horizon(follow_up: FollowUp, column: str, fewest: int = FEWEST, remedy: str = "") -> None:
+    """`remedy` stands in for the advice to move the horizon."""
     horizon, free = amount(follow_up.horizon), int(follow_up.event_free.sum())
     if free < fewest:
         raise InputError(
             f"The horizon {horizon} lies past the follow-up: {counted(free, 'row')} reached it "
-            f"without the event, and {column!r} ends at {amount(follow_up.time.max())}. Give a "
-            "shorter --horizon, in that column's units."
+            f"without the event, and {column!r} ends at {amount(follow_up.time.max())}. "
+            + (remedy or "Give a shorter --horizon, in that column's units.")
         )
     if (events := int(follow_up.positive.sum())) < fewest:
+        remedy = remedy or (
+            f"Give a longer --horizon, in the units of {column!r}, or --horizon none for a plain "
+            "yes or no."
+        )
         raise InputError(
             f"Too few events: {events} of {int(follow_up.event.sum()):,} happened by the horizon "
-            f"{horizon}, and at least {fewest} must. Give a longer --horizon, in the units of "
-            f"{column!r}, or --horizon none for a plain yes or no."
+            f"{horizon}, and at least {fewest} must. {remedy}"
         )

@@ -22,6 +22,7 @@ PLAIN = 0.001  # the chance of an honest predictor doing as well, below which a 
 HONEST_ERRORS = {"two values": 0.2, "several values": 0.07}
 HONEST_RATIO = {"value": 15, "filling": 3}  # likelihood ratios
 MOST_CODES, MOST_GRADES = 30, 5
+ENOUGH_UNUSUAL = 20  # patients without a column's commonest value, to judge it by
 SEPARATES = "separates the classes almost perfectly"
 MOST_ROWS, ENOUGH_OF_A_CLASS = 5000, 500
 
@@ -116,10 +117,27 @@ def find_class_leaks(
         elif found and found[0].plain and SEPARATES not in found[0].reason:
             steps = len(np.unique(values[~np.isnan(values)]))
             if not 2 < steps <= MOST_GRADES or np.isnan(values).mean() > 0.1:
-                leaks[name] = found[0]._replace(
-                    reason=found[0].reason.replace("positive cases", "one class")
-                )
-    return leaks
+                leaks[name] = found[0]
+        if name not in leaks and _groups_classes(values, classes, patients):
+            leaks[name] = Finding("may give the outcome away: the class settles its value", False)
+    return {name: own._replace(reason=_of_one_class(own.reason)) for name, own in leaks.items()}
+
+
+def _of_one_class(reason: str) -> str:
+    return reason.replace("positive cases", "one class").replace("negative cases", "other classes")
+
+
+def _groups_classes(values: Floats, classes: Ints, patients: Ints) -> bool:
+    """Whether each class has one value, as "malignant" has beside the type of tumour."""
+    filled = ~np.isnan(values)
+    distinct, places = np.unique(values[filled], return_inverse=True)
+    if not 1 < len(distinct) <= classes.max() + 1:
+        return False
+    cells = np.zeros((classes.max() + 1, len(distinct)))
+    np.add.at(cells, (classes[filled], places), 1)
+    slips, unusual = len(places) - cells.max(1).sum(), len(places) - cells.sum(0).max()
+    weight = len(np.unique(patients)) / len(patients)
+    return bool(unusual * weight >= ENOUGH_UNUSUAL and slips <= unusual / 30)
 
 
 def filling_predicts(values: Floats, y: Bools) -> tuple[float, float] | None:

@@ -8,7 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from cytodiag.arrays import Bools, Floats
-from cytodiag.data.endpoints import is_follow_up, same_but_for_unit, says, shorter, subject
+from cytodiag.data.endpoints import (
+    is_follow_up,
+    is_last_contact,
+    same_but_for_unit,
+    says,
+    shorter,
+    subject,
+)
 from cytodiag.data.horizons import unit_of
 from cytodiag.data.missing import without_unknowns
 from cytodiag.data.notes import Notes
@@ -28,7 +35,7 @@ _ENDPOINTS = {
     "death": r"death\w*|dead|died|deceased|dth|mortality|expired?|alive|living|surv\w*|vital|os"
     r"|os(time|days|months|years)|[ds]time",
 }
-_EVENT = r"events?|censor\w*|cens|fail(ed|ure)$|readmi\w+|efs"
+_EVENT = r"events?|censor\w*|cens|cnsr|fail(ed|ure)$|readmi\w+|efs"
 _NO_EVENT = r"alive|living|surviv(ed|or)|censored|ned|free|no|non|not"
 _DIAGNOSIS = r"diagnos\w+|dx|malignan\w+|benign|histolog\w+|patholog\w+|subtype|type|grade|stage"
 _DIAGNOSIS += r"|case|controls?|healthy|normal"
@@ -87,12 +94,7 @@ def find_times(
         ]
     found, own = _belonging(usable, outcome, endpoint)
     if not found:
-        if spans and is_event:
-            notes.warn(
-                f"No time in {listing(repr(t.name) for t in spans)} is plainly the one to "
-                f"{outcome.name!r}, so a row without the event counts as free of it however "
-                "briefly it was followed. Name the time to the event or last contact with --time."
-            )
+        _say_untimed(table, outcome, spans, y, is_event, notes)
         return None
     time = found[0].values
     if np.nanmin(time[~y]) >= np.nanmax(time[y]):  # all were followed to the end
@@ -104,7 +106,10 @@ def find_times(
         return None
     # A time without a subject may run to a death that another column records.
     rival = endpoint not in ("death", "specific death", None) and death_columns(table)
-    if len(found) == 1 and (own or ((is_event or name in ("outcome", "d", "e")) and not rival)):
+    # Some follow-up ends early, unlike the time that an operation takes.
+    early = np.nanmin(time) < np.nanmedian(time) / 3 or shorter(time, y.astype(float))
+    likely = (is_event or name in ("outcome", "d", "e")) and not rival
+    if len(found) == 1 and (own or (likely and (early or words(found[0].name) != "time"))):
         return found[0]
     uses = (Answer(f"use {t.name!r} as its time", {"time": t.name}) for t in found)
     problem = f"{outcome.name!r} may be an event that a follow-up time belongs to."
@@ -112,12 +117,45 @@ def find_times(
     return None
 
 
+def _say_untimed(
+    table: Table, outcome: Column, spans: Sequence[Times], y: Bools, is_event: bool, notes: Notes
+) -> None:
+    """Where the table shows that follow-up varied, a plain yes or no must not pass in silence."""
+    harm = "a row without the event counts as free of it however briefly it was followed"
+    ends = [
+        column
+        for column in table.columns
+        if (is_last_contact(column.name) or is_last_contact(column.title))
+        and len(np.unique(column.levels.places[~y])) > 4
+    ]
+    named = listing(repr(t.name) for t in spans)
+    if is_event and spans:
+        notes.warn(
+            f"No time in {named} is plainly the one to {outcome.name!r}, so {harm}. Name the time "
+            "to the event or last contact with --time."
+        )
+    elif is_event and (declined := [c.name for c in ends if _is_span(c, outcome)]):
+        notes.warn(
+            f"{declined[0]!r} is not used as the follow-up time, so {harm}. To allow for that, "
+            "name it with --time."
+        )
+    elif is_event and ends:
+        notes.warn(
+            f"Follow-up seems to end at {listing(repr(c.name) for c in ends)}, which is no time "
+            f"from its start, so {harm}. Add a column with that time, and name it with --time."
+        )
+    elif spans and ends:
+        notes.assume(
+            f"{outcome.name!r} is a plain yes or no, and {named} is not its follow-up (--time)."
+        )
+
+
 def is_event_free(outcome: Column, target: Target, time: Floats) -> bool:
     """Whether the positive class seems to be those whose follow-up simply ended."""
     label, name = words(target.labels["positive"]), words(outcome.name)
     if re.search(r"[a-z]{4}", label):
         return says(_NO_EVENT, label) and not says(_NO_EVENT, words(target.labels["negative"]))
-    if name in ("alive", "survived", "survivor", "censored"):
+    if name in ("alive", "survived", "survivor", "censored", "cnsr"):
         return True
     plain = name == "event" or (_endpoint(name) and not says(r"free|surv\w*", name))
     return not plain and shorter(time, (~target.y).astype(float))

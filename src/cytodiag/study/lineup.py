@@ -63,7 +63,9 @@ class Lineup:
             return self
         timed = {name for name, search in self.searches.items() if search.family.timed}
         for name in timed & self.entries.keys() if self.named else ():
-            raise InputError(f"{name} needs a follow-up time. Name its column with --time.")
+            several = len(outcome.asked) > 1
+            how = "--all-classes takes none" if several else "Name its column with --time"
+            raise InputError(f"{name} needs a follow-up time. {how}.")
         entries = {
             name: replace(entry, members=tuple(m for m in entry.members if m not in timed))
             for name, entry in self.entries.items()
