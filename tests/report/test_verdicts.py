@@ -1,5 +1,7 @@
 """What the first screen says of models, and that the figures agree with it."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -44,3 +46,13 @@ def test_the_roc_curves_area_is_the_auc_where_sites_differ_in_prevalence():
     curve = comparison_details(result.study)["plots"]["curves"]
     area = np.trapezoid(curve["sensitivity"], curve["false_positive_rate"])
     assert area == pytest.approx(result.summary["models"]["logistic"]["auc"]["value"], abs=1e-3)
+
+
+def test_the_page_calls_models_by_their_full_names(tmp_path):
+    study = cytodiag.compare("wbc", models="logistic,nb-gaussian", reference="mitoses", folds=2)
+    study.save(tmp_path / "out")
+    page = (tmp_path / "out" / "report.html").read_text().partition('id="methods"')[0]
+    prose = re.sub(r'<small>.*?</small>|src="[^"]*"', "", page)
+    assert "ridge logistic regression" in prose
+    assert not re.search(r"nb-gaussian|(?<!idge )logistic", prose)
+    assert "nb-gaussian" in str(study)

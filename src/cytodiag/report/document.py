@@ -29,13 +29,13 @@ from cytodiag.report import (
 from cytodiag.report.findings import Side
 from cytodiag.report.grids import grids
 from cytodiag.report.methods import Methods
-from cytodiag.report.readers import label
+from cytodiag.report.readers import label, the, with_full_names
 from cytodiag.report.spreadsheet import csv_bytes
 from cytodiag.report.style import print_bytes, styled, svg_bytes
 from cytodiag.report.table import ReportTable
 from cytodiag.report.text import plain
 from cytodiag.stats.intervals import point_value
-from cytodiag.study.lineup import title_of
+from cytodiag.study.lineup import full_name, title_of
 from cytodiag.summary.types import (
     Assessment,
     Characteristic,
@@ -274,6 +274,7 @@ def _environment() -> jinja2.Environment:
     environment.globals.update(findings=findings, support=support, by_site=sites, transfer=transfer)
     environment.globals.update(n=numbers, cohort_tables=cohort_tables, count=count, counted=counted)
     environment.globals.update(title_of=title_of, label=label, tree_note=rule_tables.TREE)
-    environment.globals.update(classes=classes, panels=panel)
+    environment.globals.update(classes=classes, panels=panel, the=the, full_name=full_name)
+    environment.filters.update(with_full_names=with_full_names, full_name=full_name)
     environment.filters.update(listing=listing, base64=lambda svg: base64.b64encode(svg).decode())
     return environment

@@ -1,5 +1,6 @@
 """What a summary means, in plain words. The terminal and the report say the same."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from cytodiag.phrases import count, counted, listing, moment
@@ -15,7 +16,7 @@ from cytodiag.report.numbers import (
     whole_percent,
     with_interval,
 )
-from cytodiag.report.readers import label
+from cytodiag.report.readers import label, opening
 from cytodiag.stats.intervals import Estimate, ends, point_value
 from cytodiag.stats.metrics import CELLS
 from cytodiag.study.lineup import BASELINE, Role
@@ -36,6 +37,7 @@ from cytodiag.summary.types import (
     ValidationSummary,
 )
 
+Naming = Callable[[str], str]  # of a model: the terminal keeps the name that one types
 Side = Literal["positive", "negative"]
 Measure = Literal["sensitivity", "specificity"]
 WEIGHTED = (
@@ -120,7 +122,7 @@ def reliance(summary: StudySummary | TrainingSummary) -> str:
     )
 
 
-def skill(summary: ComparisonSummary) -> str:
+def skill(summary: ComparisonSummary, named: Naming = str) -> str:
     name, entries = summary["recommended"], summary["models"]
     winners = [other for other, model in entries.items() if model["beats_no_skill"]]
     if not winners:
@@ -129,7 +131,8 @@ def skill(summary: ComparisonSummary) -> str:
             "knowing only the prevalence."
         )
     if name not in winners:
-        return f"It is not shown to beat no skill, though {listing(winners)} passed that test."
+        others = listing(map(named, winners))
+        return f"It is not shown to beat no skill, though {others} passed that test."
     ours, theirs = (score(point_value(entries[model]["brier"])) for model in (name, BASELINE))
     answer = (
         f"It beats no skill (p {p_value(entries[name]['p_no_skill'])} against an AUC of 0.5). Its "
@@ -140,18 +143,17 @@ def skill(summary: ComparisonSummary) -> str:
     return f"{answer} Its AUC interval still reaches 0.5, as results vary between the folds given."
 
 
-def standings(summary: ComparisonSummary) -> str:
+def standings(summary: ComparisonSummary, named: Naming = str) -> str:
     lowest, gaps = summary["lowest_brier"], summary["brier_gaps"]
     if not (others := [name for name in models(summary) if name != lowest]):
         return ""
     worse = [name for name in others if not summary["models"][name]["tied_with_best"]]
-    lead = f"The best risks, by the Brier score, are those of {lowest}."
+    lead = f"The best risks, by the Brier score, are those of {named(lowest)}."
     if len(worse) == len(others):
         return f"{lead} Every other model is shown to be worse."
     widest = max(ends(gaps[name])[2] for name in others if name not in worse)
-    shown = (
-        f"Shown to be worse: {listing(worse, most=20)}. The rest are" if worse else "The others are"
-    )
+    beaten = listing(map(named, worse), most=20)
+    shown = f"Shown to be worse: {beaten}. The rest are" if worse else "The others are"
     return (
         f"{lead} {shown} not shown to be worse, which does not make them as good: these data "
         f"leave room for a Brier score up to {score(widest)} higher."
@@ -193,7 +195,7 @@ def threshold(point: OperatingPoint) -> str:
     return f"{text} (the median; folds chose {low} to {high})"
 
 
-def reference(summary: StudySummary) -> str:
+def reference(summary: StudySummary, named: Naming = "the {} model".format) -> str:
     if not (contrast := summary["reference"]):
         return ""
     gain = contrast["auc_difference"]
@@ -201,7 +203,7 @@ def reference(summary: StudySummary) -> str:
     if gain["p"] < 0.05:
         outcome = "does better than" if point_value(gain) > 0 else "does worse than"
     return (
-        f"The {summary['recommended']} model {outcome} the reference "
+        f"{opening(named(summary['recommended']))} {outcome} the reference "
         f"({listing(contrast['columns'])}). On the same folds its AUC differs by "
         f"{with_interval(gain, signed)}, p {p_value(gain['p'])}, and its Brier score by "
         f"{with_interval(contrast['brier_difference'], signed)}."

@@ -1,5 +1,7 @@
 """A panel in words and in tables."""
 
+from collections.abc import Mapping
+
 from cytodiag.phrases import count, counted, listing
 from cytodiag.report.numbers import score
 from cytodiag.report.table import ReportColumn, ReportTable
@@ -8,10 +10,13 @@ from cytodiag.summary.types import PanelSummary, TrainingSummary
 MOST_NAMED = 20
 
 
-def named(panel: PanelSummary) -> str:
-    own = (f"{name} ({panel['chosen'][name]})" for name in panel["columns"])
-    others = [f"{n} ({k})" for n, k in panel["chosen"].items() if n not in panel["columns"]]
-    on_top = f", on top of {listing(panel['always'])}" if panel["always"] else ""
+def named(panel: PanelSummary, labels: Mapping[str, str] | None = None) -> str:
+    def label(column: str) -> str:
+        return (labels or {}).get(column, column)
+
+    own = (f"{label(name)} ({panel['chosen'][name]})" for name in panel["columns"])
+    others = [f"{label(n)} ({k})" for n, k in panel["chosen"].items() if n not in panel["columns"]]
+    on_top = f", on top of {listing(map(label, panel['always']))}" if panel["always"] else ""
     sized = ", the size that most folds preferred" * (len(panel["sizes"]) > 1)
     text = (
         f"Chosen on all rows, the panel has {counted(len(panel['columns']), 'column')}{sized}"

@@ -87,8 +87,13 @@ def without_flags(note: str) -> str:
     return note.replace("left out by --ignore", "excluded by the authors")
 
 
+def with_full_names(note: str) -> str:
+    """A note on a model starts with its name."""
+    first, gap, rest = note.replace(" model auto ", " ensemble ").partition(" ")
+    return (opening(the(first)) if first in MODELS else first) + gap + rest
+
+
 def retold(data: CohortSummary, note: str) -> str:
     """Also with models' full names, and the labels of the columns that it quotes."""
-    first, gap, rest = without_flags(note).replace(" model auto ", " ensemble ").partition(" ")
-    note = (opening(the(first)) if first in MODELS else first) + gap + rest
+    note = with_full_names(without_flags(note))
     return re.sub(r"(?<!\w)'(.+?)'(?!\w)", lambda quoted: f"“{label(data, quoted[1])}”", note)
