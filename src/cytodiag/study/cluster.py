@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from distributed import Client, Future, KilledWorker
 from distributed.exceptions import WorkerStartTimeoutError
 from distributed.utils import silence_logging_cmgr
+from threadpoolctl import threadpool_limits
 
 from cytodiag.errors import InputError
 
@@ -103,4 +104,13 @@ def _itself(value: Any) -> Any:
 
 
 def _call(function: Callable[..., Any], task: tuple[Any, ...], shared: Any) -> Any:
+    _limit_blas()
     return function(shared, *task)
+
+
+@cache
+def _limit_blas() -> None:
+    """As for local units, since sums over several threads round differently. Dask's nanny does
+    the same, and lifting the limit after a unit would lift it for the worker's other threads.
+    """
+    threadpool_limits(1)
