@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from cytodiag.api.results import Result, indexed
-from cytodiag.report import classes, cohort_tables, panel, result_tables
+from cytodiag.api.results import Result, StudyResult, indexed
+from cytodiag.report import classes, cohort_tables
 from cytodiag.study.record import Study
 from cytodiag.study.validation import Validation
 from cytodiag.summary import cases
@@ -20,14 +20,11 @@ if TYPE_CHECKING:
     from cytodiag.report.document import Document
 
 
-class ClassesComparison(Result[ClassesComparisonSummary]):
+class ClassesComparison(StudyResult[ClassesComparisonSummary]):
     """Classifiers of several classes, compared by nested cross-validation."""
-
-    command = "compare"
 
     def __init__(self, studies: Sequence[Study]) -> None:
         self.studies, self.summary = studies, summarise_classes(studies)
-        self.recommended = self.summary["recommended"]
 
     def __repr__(self) -> str:
         return classes.comparison_text(self.summary)
@@ -46,19 +43,6 @@ class ClassesComparison(Result[ClassesComparisonSummary]):
     def confusion(self) -> pd.DataFrame:
         """What the recommended model called the rows of each class."""
         return pd.DataFrame(self.summary["models"][self.recommended]["confusion"]).T
-
-    @property
-    def importance(self) -> pd.DataFrame:
-        return indexed(result_tables.importance(self.summary))
-
-    @property
-    def panel(self) -> pd.DataFrame:
-        """How many folds chose each column, with `features`."""
-        return indexed(panel.columns(self.summary["panel"]))
-
-    @property
-    def predictions(self) -> pd.DataFrame:
-        return cases.study_predictions(*self.studies)
 
     @property
     def missed(self) -> pd.DataFrame:

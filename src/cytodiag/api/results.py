@@ -1,6 +1,7 @@
 """What `compare` and `validate` return."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -22,6 +23,7 @@ from cytodiag.summary.types import (
     Assessment,
     ComparisonSummary,
     Parts,
+    StudySummary,
     UpdateGain,
     ValidationSummary,
 )
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 
 
 Analysed = TypeVar("Analysed", bound=Analysis)
+Studied = TypeVar("Studied", bound=StudySummary)
 Assessed = TypeVar("Assessed", bound=Assessment)
 
 
@@ -76,21 +79,39 @@ class YesOrNoResult(Result[Assessed]):
         return indexed(result_tables.net_benefit(self.summary))
 
 
-class Comparison(YesOrNoResult[ComparisonSummary]):
-    """Classifiers compared by nested cross-validation."""
+class StudyResult(Result[Studied]):
+    """What a comparison has for any kind of outcome."""
 
     command = "compare"
+    studies: Sequence[Study]
+
+    @property
+    def recommended(self) -> str:
+        return self.summary["recommended"]
+
+    @property
+    def importance(self) -> pd.DataFrame:
+        return indexed(result_tables.importance(self.summary))
+
+    @property
+    def panel(self) -> pd.DataFrame:
+        """How many folds chose each column, with `features`."""
+        return indexed(panel.columns(self.summary["panel"]))
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        return cases.study_predictions(*self.studies)
+
+
+class Comparison(StudyResult[ComparisonSummary], YesOrNoResult[ComparisonSummary]):
+    """Classifiers compared by nested cross-validation."""
 
     def __init__(self, study: Study) -> None:
-        self.study = study
+        self.study, self.studies = study, [study]
         self.summary = summarise(study)
 
     def __repr__(self) -> str:
         return terminal.comparison(self.summary)
-
-    @property
-    def recommended(self) -> str:
-        return self.study.recommended
 
     @property
     def leaderboard(self) -> pd.DataFrame:
@@ -103,22 +124,9 @@ class Comparison(YesOrNoResult[ComparisonSummary]):
         return indexed(result_tables.operating_points(self.summary["models"]))
 
     @property
-    def importance(self) -> pd.DataFrame:
-        return indexed(result_tables.importance(self.summary))
-
-    @property
-    def panel(self) -> pd.DataFrame:
-        """How many folds chose each column, with `features`."""
-        return indexed(panel.columns(self.summary["panel"]))
-
-    @property
     def sites(self) -> pd.DataFrame:
         """Performance for each value of `fold_column`."""
         return _parts(self.summary["sites"])
-
-    @property
-    def predictions(self) -> pd.DataFrame:
-        return cases.study_predictions(self.study)
 
     @property
     def missed(self) -> pd.DataFrame:

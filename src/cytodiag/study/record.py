@@ -30,7 +30,8 @@ class Choice:
     weights: dict[str, float]  # auto's members; empty for a single family
     features: tuple[str, ...] | None  # those that selection kept; None when it kept all
     cut: Cut
-    scores: Scores | None = None  # that set the cut, for a model that could be recommended
+    # Those that set the cut, for a model that could be recommended.
+    scores: Scores | None = field(default=None, compare=False)
     panel: tuple[int, ...] = ()  # the numbers of the features that it was offered, if not all
 
 
