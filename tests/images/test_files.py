@@ -66,6 +66,8 @@ def test_every_form_gives_the_same_pixels(tmp_path, save, expected):
         (tiff(RGB, resolution=(40_000, 40_000), resolutionunit="centimeter"), 0.25),
         (pillow("png", dpi=(101_600, 101_600)), 0.25),
         (pillow("jpeg", dpi=(50_800, 50_800)), 0.5),
+        (tiff(RGB, description="Aperio Image Library|AppMag = 40|MPP = 0.2520"), 0.252),
+        (tiff(RGB, ome=True, metadata={"PhysicalSizeX": 25_400 / 300}), None),
         (pillow("jpeg", dpi=(300, 300)), None),
         (tiff(RGB, resolution=(72, 72), resolutionunit="inch"), None),
     ],
@@ -73,6 +75,15 @@ def test_every_form_gives_the_same_pixels(tmp_path, save, expected):
 def test_the_pixel_size_is_the_microscopes_and_never_a_printers(tmp_path, save, microns):
     save(path := tmp_path / "a.tif")
     assert read_header(path).pixel_size == pytest.approx(microns)
+
+
+def test_a_hot_pixel_or_an_overshoot_does_not_darken_twelve_bits(tmp_path):
+    hot = DEEP >> 4
+    hot[0, 0] = 65_535
+    tifffile.imwrite(path := tmp_path / "a.tif", hot)
+    assert (read_image(path)[1:] == RGB[1:]).all()
+    tifffile.imwrite(path, ((DEEP >> 4) * 1.02).astype(np.uint16))
+    assert read_image(path).mean() == pytest.approx(RGB.mean(), rel=0.05)
 
 
 def test_a_thumbnail_is_no_stack(tmp_path):
@@ -135,11 +146,29 @@ def test_more_labels_than_a_png_holds(tmp_path):
     assert (name, read_mask(tmp_path / name, labels.shape).max()) == ("a.tif", 257**2)
 
 
-def test_qupaths_cells_give_their_nuclei_and_not_their_region(tmp_path):
-    def box(low, high):
-        ring = [[low, low], [high, low], [high, high], [low, high], [low, low]]
-        return {"type": "Polygon", "coordinates": [ring]}
+def box(low, high):
+    ring = [[low, low], [high, low], [high, high], [low, high], [low, low]]
+    return {"type": "Polygon", "coordinates": [ring]}
 
+
+NUCLEI = [box(low, low + 5) for low in (5, 15, 25)]
+
+
+@pytest.mark.parametrize(
+    "objects",
+    [
+        [{"geometry": own} for own in (*NUCLEI, box(2, 38))],
+        [{"geometry": {"type": "MultiPolygon", "coordinates": [n["coordinates"] for n in NUCLEI]}}],
+        [{"geometry": box(2, 38), "nucleusGeometry": own} for own in NUCLEI],
+    ],
+    ids=["drawn inside a region", "merged", "cells without a type"],
+)
+def test_each_drawn_nucleus_is_one_and_nothing_else_is(tmp_path, objects):
+    (path := tmp_path / "a.geojson").write_text(json.dumps(objects))
+    assert np.bincount(read_mask(path, (40, 50)).ravel())[1:].tolist() == [25, 25, 25]
+
+
+def test_qupaths_cells_give_their_nuclei_and_not_their_region(tmp_path):
     bow_tie = {"type": "Polygon", "coordinates": [[[30, 2], [40, 12], [40, 2], [30, 12]]]}
     objects = [
         {"geometry": box(0, 40), "properties": {"objectType": "annotation"}},
@@ -172,6 +201,8 @@ def test_labels_are_joined_by_name_and_keep_their_text(tmp_path):
     joined = read_labels(sheet, ["007.jpg", "b.jpg", "new.jpg"], notes := [])
     assert joined.fillna("").to_numpy().tolist() == [["008", "2.25"], ["007", "1.5"], ["", ""]]
     assert "new.jpg" in notes[-2] and "gone.jpg" in notes[-1]
+    by_stem = pd.DataFrame({"image": ["a"], "ill": ["yes"]})
+    assert read_labels(by_stem, ["a.ome.tif"], []).ill[0] == "yes"
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,8 @@ def read_labels(source: Any, names: Sequence[str], notes: list[str]) -> pd.DataF
     spellings = defaultdict(set)
     for at, name in enumerate(names):
         # A spreadsheet turns the 007 of 007.jpg into 7.
-        for spelling in fold(name), fold(stem := name.rpartition(".")[0]), key(stem):
+        stem = name.rpartition(".")[0]
+        for spelling in fold(name), fold(stem), key(stem), fold(stem).removesuffix(".ome"):
             spellings[spelling].add(at)
     exact = {name: {at} for at, name in enumerate(names)}
     rows, strays = np.full(len(names), -1), []

@@ -14,11 +14,12 @@ import tifffile
 from scipy import ndimage
 from skimage import draw, measure
 
-from cytodiag.arrays import Ints
+from cytodiag.arrays import Floats, Ints
 from cytodiag.errors import InputError
 from cytodiag.images.reading import Unreadable, decoding, listed, read_header, read_values
 from cytodiag.phrases import listing
 
+REGION = 3  # a region is over this many times as wide as the nuclei in it
 _GEOJSON = (".geojson", ".json")
 _ENDING = r"(?i)(\.(ome|jpe?g|png|tiff?))?([-_ ](cp_masks|masks?|labels?))?(\.ome)?$"
 
@@ -101,17 +102,41 @@ def _drawn(content: Any, shape: tuple[int, ...]) -> Ints:
     # Beside detections, an annotation is the region in which they were sought.
     chosen = [o for o in objects if _kind(o) in ("detection", "cell")] or objects
     labels = np.zeros(shape, np.int32)
-    for number, own in enumerate(chosen, 1):
-        geometry = own.get("nucleusGeometry" if _kind(own) == "cell" else "geometry", own) or {}
-        form, corners = geometry.get("type", ""), geometry.get("coordinates", [])
-        for rings in {"Polygon": [corners], "MultiPolygon": corners}.get(form, []):
-            x, y = np.transpose(rings[0])[:2] - 0.5  # QuPath counts from a pixel's corner
-            if x.max() > 1.1 * shape[1] + 50 or y.max() > 1.1 * shape[0] + 50:
-                raise Unreadable("they lie outside the image; are they a whole slide's?")
-            labels[draw.polygon(y, x, shape)] = number
+    # QuPath counts from a pixel's corner.
+    rings = [np.transpose(ring)[:2] - 0.5 for own in chosen for ring in _rings(own)]
+    for number, (x, y) in enumerate(_without_regions(rings), 1):
+        if x.max() > 1.1 * shape[1] + 50 or y.max() > 1.1 * shape[0] + 50:
+            raise Unreadable("they lie outside the image; are they a whole slide's?")
+        labels[draw.polygon(y, x, shape)] = number
     if chosen and not labels.any():
         raise Unreadable("it has no polygon of a nucleus")
     return labels
+
+
+def _rings(feature: dict[str, Any]) -> list[Any]:
+    """The outer edge of each piece, since one merged annotation may hold all the nuclei."""
+    is_cell = _kind(feature) == "cell" or "nucleusGeometry" in feature
+    geometry = feature.get("nucleusGeometry" if is_cell else "geometry", feature) or {}
+    form, corners = geometry.get("type", ""), geometry.get("coordinates", [])
+    pieces = {"Polygon": [corners], "MultiPolygon": corners}.get(form, [])
+    return [rings[0] for rings in pieces if rings]
+
+
+def _without_regions(rings: list[Floats]) -> list[Floats]:
+    """Where nuclei were drawn by hand, the region around several of them is an annotation too."""
+    middles = np.reshape([ring.mean(1) for ring in rings], (-1, 2))
+    widths = np.array([np.ptp(ring, axis=1).max() for ring in rings])
+
+    def is_region(ring: Floats, width: float) -> bool:
+        smaller = middles[widths < width / REGION]
+        return len(smaller) > 1 and measure.points_in_poly(smaller, ring.T).sum() > 1
+
+    usual = np.percentile(widths, 50, method="lower") if rings else 0
+    return [
+        ring
+        for ring, width in zip(rings, widths, strict=True)
+        if not (width > REGION * usual and is_region(ring, width))
+    ]
 
 
 def _kind(feature: dict[str, Any]) -> str:

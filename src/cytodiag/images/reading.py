@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -28,8 +29,9 @@ SLIDES = (".svs", ".ndpi", ".mrxs", ".scn", ".vsi", ".bif", ".qptiff", ".isyntax
 _OTHERS = (".bmp", ".gif", ".webp", ".heic", ".jp2", ".dcm", ".czi", ".nd2", ".lif")
 _REGIONS = "Export regions as TIFF or PNG, for example with QuPath, and measure those."
 _MICRONS = {"nm": 1e-3, "um": 1, "\xb5m": 1, "\u03bcm": 1, "\\u00B5m": 1, "micron": 1,
-            "microns": 1, "mm": 1e3, "cm": 1e4, "inch": 25_400}  # fmt: skip
+            "microns": 1, "micrometer": 1, "mm": 1e3, "cm": 1e4, "inch": 25_400}  # fmt: skip
 _COARSEST = 2.0  # microns; a coarser resolution tag is a screen's or a printer's
+_COARSEST_STATED = 20.0  # converters restate such a tag in microns: 1,200 dpi is 21
 
 logging.getLogger("tifffile").addHandler(logging.NullHandler())  # a damaged file gets a flag
 
@@ -89,7 +91,7 @@ def read_header(path: Path) -> ImageHeader:
         )
     if not math.isclose(across, down, rel_tol=0.02):
         raise Unreadable(f"pixels are not square ({across:.3g} by {down:.3g} microns)")
-    return ImageHeader(width * height, across if 0.001 <= across <= 100 else None)
+    return ImageHeader(width * height, across if 0.001 <= across <= _COARSEST_STATED else None)
 
 
 def read_image(path: Path) -> Pixels:
@@ -178,9 +180,19 @@ def _eight_bit(values: np.ndarray) -> Pixels:
         return np.ascontiguousarray(values)
     if values.dtype != np.uint16:
         raise Unreadable(f"unreadable: {values.dtype} pixels; save it with 8 or 16 bits")
-    # Cameras put 10, 12 or 14 bits into 16, and the lamp's white comes near their top.
-    white = next(2**bits - 1 for bits in (8, 10, 12, 14, 16) if values.max() < 2**bits)
-    return np.atleast_3d(cv2.convertScaleAbs(values, alpha=255 / white)).astype(np.uint8)
+    return np.atleast_3d(cv2.convertScaleAbs(values, alpha=255 / _white(values))).astype(np.uint8)
+
+
+def _white(values: np.ndarray) -> float:
+    """Cameras put 8, 10, 12 or 14 bits into 16, and the lamp's white is in their top half.
+
+    Between those halves white rises smoothly, or the slight overshoot of a shading correction
+    would darken an image fourfold. Hot pixels and a scale bar do not count.
+    """
+    step = 1 + max(values.shape) // 500
+    bright = np.percentile(values[::step, ::step].max(2), 99.5)
+    tops = 2.0 ** np.array([8, 10, 12, 14, 16]) - 1
+    return float(np.interp(bright, np.c_[tops / 2, tops].ravel(), tops.repeat(2)))
 
 
 def _tiff_scale(file: tifffile.TiffFile) -> tuple[float, float]:
@@ -195,6 +207,8 @@ def _tiff_scale(file: tifffile.TiffFile) -> tuple[float, float]:
         )
         if across:
             return across, down or across
+    if aperio := re.search(r"\|MPP = (\d*\.?\d+)", page.description):
+        return float(aperio[1]), float(aperio[1])
     unit = _MICRONS.get((file.imagej_metadata or {}).get("unit", ""))
     if unit and unit <= _MICRONS["mm"]:
         return _plausible(page.resolution, unit, math.inf)
