@@ -155,6 +155,10 @@ def test_the_page_is_offline_and_has_doubtful_images_first(folder, tmp_path, pag
     first, *rest = page.locator("figcaption").all_inner_texts()
     assert first.startswith("z<b>&amp;.png 0 measured") and "no nuclei" in first
     assert all("36 measured" in text for text in rest) and requests == [address]
+    page.add_style_tag(content="figure { width: 150px }")  # half of the image's width
+    shown = np.asarray(Image.open(io.BytesIO(page.locator("figure label").last.screenshot())))
+    green = shown[..., 1] > shown[..., 0] + 100.0
+    assert green.sum() > 36 * 30  # the length of the outlines at that size
     page.get_by_label("Show the outlines").uncheck()
     assert page.locator("img:visible").count() == 3
 
