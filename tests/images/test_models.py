@@ -62,6 +62,12 @@ def test_the_report_says_so_on_its_first_screen():
     assert "does not beat colour" in result.report().partition("</header>")[0]
 
 
+def test_the_methods_say_how_the_nuclei_were_measured(table):
+    report = cytodiag.compare(table, models="nb-gaussian", **QUICK).report()
+    assert "Nuclei were outlined by cytodiag’s network smear-" in report
+    assert "with sizes in micrometres" in report and "Street WN" in report
+
+
 def test_several_classes_and_a_panel_have_the_yardstick_too():
     frame = made_up(COLOUR[0])
     frame.loc[::3, "diagnosis"] = 2

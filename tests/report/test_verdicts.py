@@ -34,7 +34,7 @@ def test_a_moderate_model_is_said_to_rank_and_not_to_rule_out():
     result = cytodiag.compare(rng.normal(0.55 * y[:, None], size=(300, 3)), y, models="logistic")
     first = said(result).split("Nested cross-validation")[0]
     assert "It ranks patients, but cannot rule out" in first
-    assert "with --sensitivity 0.8 it finds" in first
+    assert "with the threshold set for 80% sensitivity it finds" in first
     assert "beats treating all or none" in first
 
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
+from cytodiag.data.measured import MASKS, Measuring
 from cytodiag.families import FAMILIES
 from cytodiag.phrases import count, counted
 from cytodiag.report import findings
@@ -49,7 +51,11 @@ class Methods:
             calls, trained = self._likeliest(study), None
         return _written(
             {
-                "Participants and predictors": [self._cohort(study), self._predictors(study)],
+                "Participants and predictors": [
+                    self._cohort(study),
+                    self._images(study),
+                    self._predictors(study),
+                ],
                 "Model development": [
                     self._models(study),
                     self._panel(study["panel"], study),
@@ -70,7 +76,11 @@ class Methods:
     def of_validation(self, summary: Validated) -> Sections:
         return _written(
             {
-                "Participants and model": [self._cohort(summary), self._saved(summary)],
+                "Participants and model": [
+                    self._cohort(summary),
+                    self._images(summary),
+                    self._saved(summary),
+                ],
                 "Statistical analysis": [
                     self._measures(summary),
                     self._fixed_intervals(summary),
@@ -101,6 +111,20 @@ class Methods:
                 f"The outcome was “{target}”, with “{positive}” as the positive class and "
                 f"“{data['negative']}” as the negative class."
             )
+
+    def _images(self, summary: Leaderboard | Validated) -> Iterator[str]:
+        if not (records := summary["data"].get("measured")):
+            return
+        way = Measuring.parse(records[0])
+        by = "separately" if way.segmenter == MASKS else f"by cytodiag’s network {way.segmenter}"
+        yield (
+            f"Nuclei were outlined {by}, and those touching the image’s border were excluded. Ten "
+            f"features of size, shape and texture{self.cite('Street')} were measured, with sizes "
+            f"in {'micrometres' if way.pixel_size else 'pixels'}, and summarised for each image "
+            "by their mean, standard error and mean of the three largest values."
+        )
+        if way.embed:
+            yield f"Each image was also embedded with {PurePath(way.embed).name.split('@')[0]}."
 
     def _predictors(self, study: Leaderboard) -> Iterator[str]:
         data = study["data"]

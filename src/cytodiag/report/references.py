@@ -53,6 +53,8 @@ SOURCES = {
     "Riley": "Riley RD, Snell KIE, Ensor J, et al. Minimum sample size for developing a "
     "multivariable prediction model: part II - binary and time-to-event outcomes. Stat Med. "
     "2019;38:1276-1296.",
+    "Street": "Street WN, Wolberg WH, Mangasarian OL. Nuclear feature extraction for breast tumor "
+    "diagnosis. Proc SPIE. 1993;1905:861-870.",
     "Tong": "Tong X, Feng Y, Li JJ. Neyman-Pearson classification algorithms and NP receiver "
     "operating characteristics. Sci Adv. 2018;4:eaao1659.",
     "Van Calster": "Van Calster B, McLernon DJ, van Smeden M, Wynants L, Steyerberg EW. "

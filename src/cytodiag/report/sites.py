@@ -17,8 +17,8 @@ def differences(summary: ComparisonSummary) -> str:
     if intercept["differs"]:
         said.append(
             f"Calibration intercepts run {_spread(intercept, _shift)}, ideally 0, so the risks "
-            "are too high or too low at some sites. Before use at a new one, recalibrate with "
-            "validate --update."
+            "are too high or too low at some sites. Before use at a new one, validate and "
+            "update the model there."
         )
     if auc["differs"]:
         said.append(f"AUCs run {_spread(auc, score)}.")

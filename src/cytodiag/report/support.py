@@ -74,7 +74,7 @@ def limits(model: Performance, others: Sequence[Threshold] = ()) -> str:
     point = model["operating_point"]
     cleared, unsure = (point_value(point[key]) for key in ("specificity", "uncertain_share"))
     options: dict[str, Rates] = {
-        f"with --{aim[0]} {aim[1]:g}": other
+        f"with the threshold set {findings.aim(other)}": other
         for other in others
         if (aim := findings.target(other)) and aim[1] == 0.8
     }

@@ -44,6 +44,7 @@ def describe_data(dataset: Dataset, privately: bool = False) -> CohortSummary:
         "features": schema.names,
         "categorical": [feature.name for feature in schema.features if feature.categories],
         "labels": dict(dataset.labels),
+        "measured": list(schema.measured),
         "ignored": dict(dataset.ignored),
         "assumptions": [note.told(privately) for note in dataset.assumptions],
         "warnings": [note.told(privately) for note in dataset.warnings],

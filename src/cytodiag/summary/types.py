@@ -32,6 +32,7 @@ class CohortSummary(TypedDict):
     features: NotRequired[list[str]]  # a model describes these on their own
     categorical: NotRequired[list[str]]
     labels: NotRequired[dict[str, str]]  # column -> the file's own label for it
+    measured: NotRequired[list[str]]  # how its images were, if it is a table of them
     ignored: dict[str, str]
     assumptions: list[str]
     warnings: list[str]
