@@ -219,6 +219,28 @@ def test_a_job_can_be_seen_and_cancelled_after_a_lost_connection_or_tab(tab, cli
     assert client.get("/api/queue").json() == []
 
 
+def test_no_other_tab_or_table_erases_a_study(tab, study, cohort):
+    idle = tab.context.new_page()
+    idle.goto(tab.url)
+    study(cohort)
+    only_logistic(tab)
+    press(tab, "Compare models")
+    says(tab, ".results", "From clinic.csv")
+    tab.evaluate("""async () => {
+        const { change, state } = await import("/static/state.js");
+        const [done] = state.studies;
+        const copies = [1, 2, 3].map((n) => ({ ...done, table: { ...done.table, name: `${n}` } }));
+        change(state, { studies: [...copies, done] });
+    }""")
+    enter(tab.locator("#wbc"))
+    says(tab, "#choose", "clinic.csv, with its results")
+    enter(idle.locator("#wbc"))
+    says(idle, ".overview", "wbc")
+    new = tab.context.new_page()
+    new.goto(tab.url)
+    says(new, "#choose", "clinic.csv, with its results")
+
+
 def test_the_table_that_was_chosen_last_wins(tab, study, cohort):
     arrived, release = hold_next(tab, "/api/tables$")
     study(cohort)
@@ -357,6 +379,8 @@ def test_every_declared_option_has_a_control_and_a_wrong_one_is_named(tab, study
         if not option.local and name not in own:
             expect(tab.locator(f"#study-{name}")).to_be_visible()
     assert "--" not in tab.locator("main").inner_text()
+    field(tab, "Sensitivity, %").fill("0.8")
+    says(tab, "#design", "Type 80 for 80%")
     field(tab, "Sensitivity, %").fill("950")
     unfold(tab, "Study settings")
     press(tab, "Compare models")
@@ -387,6 +411,11 @@ def test_from_images_to_a_table_with_their_outlines(tab, upload):
     says(tab, ".overview", "slides-measurements.csv")
     field(tab, "Preparation").select_option("tissue")
     says(tab, ".measured", "This measurement is out of date")
+    says(tab, "#choose", "slides-measurements.csv is from earlier images or settings")
+    new = tab.context.new_page()
+    new.goto(tab.url)
+    unfold(new, "microscope images")
+    says(new, ".measured", "slides.zip: 2 images measured")
 
 
 def test_a_model_of_images_scores_images(tab, upload):
@@ -400,6 +429,9 @@ def test_a_model_of_images_scores_images(tab, upload):
     press(tab, "Use these measurements")
     scored = pd.read_csv(downloaded(tab, "Download predictions", "button"))
     assert scored["p_1"][0] == pytest.approx(trained.predict(table)["p_1"][0])
+    upload("JPEG, PNG or TIFF", (PAP / "images" / "008.jpg").read_bytes(), image.name)
+    says(tab, "#cases", "is from earlier images")
+    expect(tab.locator("#cases-done")).to_be_hidden()
 
 
 # Scoring
@@ -528,6 +560,9 @@ def test_a_model_is_never_swapped_unseen(watched, upload, serving, model, other,
         updated = cytodiag.load(downloaded(tab, "Download model")).summary
         expected = cytodiag.validate(model, path).updated_model.summary
         assert updated["threshold"] == expected["threshold"] != model.summary["threshold"]
+        with tab.context.new_page() as new:
+            new.goto(tab.url)
+            says(new, ".results", "first-updated.cyto")
     press(tab, "Download report", "link")
     says(tab, ".results", "There is no answer")
 
@@ -550,6 +585,17 @@ def test_a_model_is_never_swapped_unseen(watched, upload, serving, model, other,
             client.post("/api/models", files={"file": other.to_bytes()})
         tab.goto(str(client.base_url))
         says(tab, ".model-chooser", "no longer holds third.cyto")
+
+
+def test_a_restart_with_the_open_model_is_no_change(watched, upload, serving, model):
+    with serving() as client:
+        watched.goto(f"{client.base_url}#score")
+        upload("Open a model file", model.to_bytes(), "clinic.cyto")
+        says(watched, ".model-name", "clinic.cyto")
+    with serving(model, port=client.base_url.port, name="clinic.cyto"):
+        watched.reload()
+        says(watched, ".model-name", "clinic.cyto")
+        expect(watched.locator(".model-chooser .problem")).to_have_count(0)
 
 
 def test_the_api_reference_needs_no_internet(tab, client):

@@ -82,7 +82,7 @@ def reading(
 
 @router.post("/status.json")
 def status(
-    storage: CurrentStorage, ids: Annotated[list[str], Body(embed=True, max_length=100)]
+    storage: CurrentStorage, ids: Annotated[list[str], Body(embed=True, max_length=200)]
 ) -> dict[str, Any]:
     """What has become of the tables, models and jobs that a page knows, and what else is here."""
     jobs = {key: job for key in ids if (job := storage.jobs.find(key))}

@@ -80,7 +80,14 @@ def measure(
     if len(lines) > MOST_FLAGGED:
         lines[MOST_FLAGGED:] = [f"and {len(lines) - MOST_FLAGGED:,} more"]
     counts = {"images": int(table["nuclei"].count()), "nuclei": int(table["nuclei"].sum())}
-    told = json.dumps(counts | {"flagged": lines, "assumptions": table.attrs["assumptions"]})
+    told = json.dumps(
+        counts
+        | {
+            "flagged": lines,
+            "assumptions": table.attrs["assumptions"],
+            "labelled": bool(paths["labels"]),
+        }
+    )
     files |= {"measurements.csv": csv_bytes(table), "results.json": told.encode()}
     stem = Path(images.name).stem if len(images.uploads) == 1 else "images"
     return Output(files, table=Upload(f"{stem}-measurements.csv", files["measurements.csv"]))

@@ -27,10 +27,31 @@ export function imagesPanel(place, title, take, model) {
   return el("details", { id, className: "images", open, ontoggle }, summary, open && content(place, own, take, model));
 }
 
-function content(place, own, take, model) {
+function inputsOf(place, model) {
+  const own = state.images[place];
   const names = setup.commands.measure.filter((name) => !model || name === "pixel_size");
   const parts = Object.keys(PARTS).filter((part) => part !== "labels" || place !== "cases");
   const sources = Object.fromEntries([...parts.map((part) => [part, own[part]?.id ?? ""]), ["model", model?.id ?? ""]]);
+  return { names, parts, sources };
+}
+
+/** Tables of two sets of images can have one name, so it says where one is not of the set now shown. */
+export function otherImages(place, table, model) {
+  if (!table?.madeFrom) return false;
+  const { names, sources } = inputsOf(place, model),
+    [made, body] = table.madeFrom;
+  const isCurrent =
+    same({ ...made, model: "" }, { ...sources, model: "" }) && same(body, bodyOf(names, state.images[place].options));
+  return (
+    !isCurrent &&
+    warning(
+      `${table.name} is from earlier images or settings. To go on with those above, measure them and press “Use these measurements”.`,
+    )
+  );
+}
+
+function content(place, own, take, model) {
+  const { names, parts, sources } = inputsOf(place, model);
   const scope = { id: `${place}-images`, owner: own, refusal: acted(`measure-${place}`).refusal };
   const prepare = () => {
     const { images, ...others } = sources,
@@ -56,7 +77,7 @@ function content(place, own, take, model) {
     ),
     own.images && fields(names.map((name) => control(name, scope))),
     own.images && launcher(`measure-${place}`, "Measure the nuclei", own.measuring, prepare),
-    done && el("div", { className: `measured ${stale ? "stale" : ""}` }, stale, results(done, !stale && take)),
+    done && el("div", { className: `measured ${stale ? "stale" : ""}` }, stale, results(done, !stale && take, parts.includes("labels"))),
   );
 }
 
@@ -86,7 +107,7 @@ function partDrop(place, own, part) {
   );
 }
 
-function results(run, take) {
+function results(run, take, needsLabels) {
   if (isLost(run)) return warning("cytodiag no longer holds these measurements. Measure the images again.");
   const found = answer(`measured ${run.id}`, null, () => call(`/api/jobs/${run.id}/results.json`)).value;
   const offer = (label, file) => download(label, `/api/jobs/${run.id}/${file}`, `${stem(run.name)}-${file}`);
@@ -107,8 +128,9 @@ function results(run, take) {
         entry("Flagged", found.flagged.map(forPage), "attention"),
         entry("Assumed", found.assumptions.map(forPage)),
       ),
+    warning(needsLabels && found && !found.labelled && "There are no diagnoses. Add their sheet, and measure again."),
     row(
-      take && button("Use these measurements", () => take(run.table), { className: "primary" }),
+      take && button("Use these measurements", () => take({ ...run.table, madeFrom: [run.sources, run.inputs] }), { className: "primary" }),
       offer("Download the table", "measurements.csv"),
       offer("Download with outlines", "results.zip"),
     ),

@@ -12,8 +12,9 @@ const DOING = { compare: "Comparing models", train: "Training", validate: "Valid
 
 export const server = { lost: [], others: [], first_model: null, silence: null };
 export const isLost = (thing) => server.lost.includes(thing?.id);
+export const isHeld = ({ running, done }) => running || (done && !isLost(done));
 
-const owners = () => [...state.studies, state.cases, state.cohort, ...Object.values(state.images)];
+const owners = () => [state.cases, state.cohort, ...Object.values(state.images), ...state.studies];
 const tasks = () =>
   owners()
     .flatMap((o) => [o.comparing, o.training, o.validating, o.measuring])
@@ -24,7 +25,8 @@ export async function look() {
   const runs = tasks().flatMap(({ running, done }) => [running, done]);
   const ids = [state.model, ...owners().flatMap((o) => [o.table, o.images, o.labels, o.masks]), ...runs]
     .flatMap((one) => [one?.id, one?.model, one?.table?.id])
-    .filter(Boolean);
+    .filter(Boolean)
+    .reverse(); // the server drops first what was asked for first, so what is shown comes last
   const turn = ++looks;
   let news;
   try {
@@ -39,7 +41,10 @@ export async function look() {
   tasks()
     .filter((task) => task.running)
     .forEach(advance);
-  if (!state.model && server.first_model) change(state, { model: server.first_model });
+  // A label holds the file's checksum, so with the same label it is the same model.
+  const first = server.first_model;
+  if (first && (!state.model || (isLost(state.model) && state.model.label === first.label)))
+    change(state, { model: first });
   mended ? retry() : redraw();
 }
 

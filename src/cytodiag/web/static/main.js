@@ -1,8 +1,8 @@
 import { $, el, patch } from "./dom.js";
-import { elsewhere, isLost, keepLooking, look, server } from "./jobs.js";
+import { elsewhere, isHeld, keepLooking, look, server } from "./jobs.js";
 import { referenceView } from "./reference.js";
 import { scoreView } from "./score.js";
-import { change, drawWith, isNewTab, redraw, state } from "./state.js";
+import { change, drawWith, isNewTab, noCohort, noImages, redraw, state } from "./state.js";
 import { studyView } from "./study.js";
 import { validateView } from "./validate.js";
 
@@ -47,9 +47,9 @@ function draw() {
 
 await look();
 if (isNewTab) {
-  const studies = state.studies.filter(
-    ({ comparing }) => comparing.running || (comparing.done && !isLost(comparing.done)),
-  );
+  if (!isHeld(state.cohort.validating)) change(state.cohort, noCohort());
+  if (!isHeld(state.images.study.measuring)) change(state.images.study, noImages());
+  const studies = state.studies.filter(({ comparing }) => isHeld(comparing));
   change(state, { studies, start: server.first_model ? "score" : "study" });
 }
 addEventListener("hashchange", () => redraw(() => scrollTo(0, 0)));

@@ -41,7 +41,7 @@ export function modelChooser() {
       const opened = await upload("/api/models", [file]);
       if (isLatest()) open(opened);
     });
-  const serving = first ? `It now serves ${first.label}, which gives other risks.` : "";
+  const serving = first ? `It now serves ${first.label}.` : "";
   const lost =
     isLost(model) &&
     `The model has gone. cytodiag no longer holds ${model.label}, as it was restarted or took many later models. ${serving} Open a model to go on.`;

@@ -52,6 +52,8 @@ function faultIn(name, typed) {
     const sound = value.length === 2 && 0 <= value[0] && value[0] <= value[1] && value[1] <= 1;
     return sound ? "" : `${labelOf(name)} must be a low and a high percentage, such as 10, 90.`;
   }
+  if (["sensitivity", "specificity"].includes(name) && value > 0 && value <= 0.01)
+    return `${labelOf(name)} is a percentage here. Type 80 for 80%, and not 0.8.`;
   const within = typeof value === "number" && ge <= value && value <= le && gt < value && value < lt;
   if (!isNumber(name) || (within && (kind === "float" || Number.isInteger(value)))) return "";
   return `${labelOf(name)} must be ${inPercent(name) ? "a percentage between 0 and 100" : expects || "a number"}.`;

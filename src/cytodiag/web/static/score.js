@@ -3,7 +3,7 @@
 import { caseSection } from "./case.js";
 import { request, save, setup, stem } from "./client.js";
 import { $, button, counted, el, entry, row } from "./dom.js";
-import { imagesPanel } from "./images.js";
+import { imagesPanel, otherImages } from "./images.js";
 import { isLost, look } from "./jobs.js";
 import { modelChooser, modelSummary, openModel } from "./model.js";
 import { answersTo, bodyOf, checkedBody, control, forPage, panel, problem } from "./options.js";
@@ -48,7 +48,8 @@ function predictions() {
 }
 
 function tableSection(model) {
-  const scored = cases.table && !isLost(cases.table) && predictions();
+  const stale = model.takes_images && otherImages("cases", cases.table, state.model);
+  const scored = cases.table && !isLost(cases.table) && !stale && predictions();
   const { value, refusal } = (scored?.pending ? scored.earlier : scored) || {};
   const scope = { id: "cases", owner: cases, columns: model.features, refusal };
   // What was said about one file is not carried over to the next.
@@ -68,7 +69,7 @@ function tableSection(model) {
     model.takes_images && imagesPanel("cases", "Microscope images", choose, state.model),
     el("div", { className: "pair" }, tableDrop("cases", "Upload cases", advice, choose), control("explain", scope)),
     dropNews("cases"),
-    lostTable(cases.table),
+    stale || lostTable(cases.table),
     !scored?.pending && problem(refusal, "cases-problem"),
     !scored?.pending && answersTo(refusal, cases),
     scored && (value || scored.pending) && offer(model, scored),

@@ -3,17 +3,20 @@
 import { Refusal } from "./client.js";
 
 const KEY = "cytodiag-1";
+const MOST_SHARED = 16; // as many as the server holds jobs
 const TYPING = 400; // milliseconds without a key before the server is asked
-const stored = (storage) => JSON.parse(storage.getItem(KEY));
+const stored = (storage, part = "") => JSON.parse(storage.getItem(KEY + part));
+export const noCohort = () => ({ table: null, options: {}, validating: {}, update: false });
+export const noImages = () => ({ images: null, labels: null, masks: null, options: {}, measuring: {} });
 
-/** It survives a reload, and a new tab takes over the studies that were run. It has no case's values. */
+/** It survives a reload, and a new tab takes over what was run. It has no case's values. */
 export const state = stored(sessionStorage) ?? {
   studies: stored(localStorage) ?? [], // {table, options, comparing, training}; the first is shown
   model: null, // {id, label}
   scoring: { options: {} }, // those that one case and a table share
   cases: { table: null, options: {} },
-  cohort: { table: null, options: {}, validating: {} },
-  images: Object.fromEntries(["study", "cases", "cohort"].map((place) => [place, { options: {}, measuring: {} }])),
+  cohort: stored(localStorage, "-cohort") ?? noCohort(),
+  images: { study: stored(localStorage, "-images") ?? noImages(), cases: noImages(), cohort: noImages() },
   open: {}, // panels
 };
 export const isNewTab = !stored(sessionStorage);
@@ -21,12 +24,32 @@ export const isNewTab = !stored(sessionStorage);
 export function change(target = {}, changes = {}) {
   Object.assign(target, changes);
   sessionStorage.setItem(KEY, JSON.stringify(state));
-  localStorage.setItem(KEY, JSON.stringify(state.studies.filter(wasRun)));
+  share();
   redraw();
 }
 
 export const wasRun = ({ comparing }) => comparing.running || comparing.done;
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+export const sameTable = (one, other) => one.digest === other.digest && one.name === other.name;
+
+const runStudies = () => state.studies.filter(wasRun).map((study) => JSON.stringify(study));
+const singles = () => ({ "-cohort": JSON.stringify(state.cohort), "-images": JSON.stringify(state.images.study) });
+let shared = runStudies(),
+  sharedSingles = singles();
+
+/** Only what this tab changed is written, so that it erases no work of another tab. */
+function share() {
+  const before = shared;
+  shared = runStudies();
+  const fresh = shared.filter((text) => !before.includes(text)).map((text) => JSON.parse(text));
+  const dropped = before.filter((text) => !shared.includes(text));
+  const rest = (stored(localStorage) ?? []).filter(
+    (study) => !dropped.includes(JSON.stringify(study)) && !fresh.some(({ table }) => sameTable(table, study.table)),
+  );
+  localStorage.setItem(KEY, JSON.stringify([...fresh, ...rest].slice(0, MOST_SHARED)));
+  for (const [part, text] of Object.entries(singles()))
+    if (text !== sharedSingles[part]) localStorage.setItem(KEY + part, (sharedSingles[part] = text));
+}
 
 let draw,
   due = false,

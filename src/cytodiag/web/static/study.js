@@ -2,14 +2,14 @@
 
 import { call, setup, stem } from "./client.js";
 import { button, el, note, reveal, row, select, step, tick, toggled } from "./dom.js";
-import { imagesPanel } from "./images.js";
-import { frame, isLost, keepsakes, launcher, outdated } from "./jobs.js";
+import { imagesPanel, otherImages } from "./images.js";
+import { frame, isHeld, isLost, keepsakes, launcher, outdated } from "./jobs.js";
 import { madeModel } from "./model.js";
 import { bodyOf, checkedBody, control, described, fields, labelOf, panel, set } from "./options.js";
-import { acted, answer, change, forget, redraw, state, wasRun } from "./state.js";
+import { acted, answer, change, forget, redraw, sameTable, state, wasRun } from "./state.js";
 import { checkStep, dropNews, lostTable, OF_STUDY, reading, soundReading, tableDrop } from "./table.js";
 
-const MOST_STUDIES = 4;
+const MOST_STUDIES = 4; // unless more have results
 const SAMPLES = {
   wdbc: "Breast cancer diagnosis from 30 measurements of nuclei",
   wbc: "Breast cancer diagnosis from 9 cytology scores",
@@ -32,14 +32,15 @@ export function studyView() {
 
 /** A table that was here before comes back with its study. */
 function choose(table) {
-  const isIt = (study) => study.table.digest === table.digest && study.table.name === table.name;
+  const isIt = (study) => sameTable(study.table, table);
   const study = state.studies.find(isIt) ?? { options: {}, comparing: {}, training: {} };
   const others = state.studies.filter(
     (other) => other !== study && (wasRun(other) || Object.keys(other.options).length),
   );
   others.sort((one, other) => !wasRun(one) - !wasRun(other));
   for (const name of ["study-table", "compare", "train"]) forget(name);
-  change(state, { studies: [Object.assign(study, { table }), ...others].slice(0, MOST_STUDIES) });
+  const kept = others.filter((other, at) => at + 1 < MOST_STUDIES || isHeld(other.comparing));
+  change(state, { studies: [Object.assign(study, { table }), ...kept] });
   redraw(() => reveal("study-check"));
 }
 
@@ -71,6 +72,7 @@ function chooseStep(study) {
     state.studies.length > 1 && row("Go back to", state.studies.slice(1).map(back)),
     lostTable(study?.table),
     imagesPanel("study", "Or start from microscope images", choose),
+    otherImages("study", study?.table),
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { setup, stem } from "./client.js";
 import { el, reveal, step, tick, warning } from "./dom.js";
-import { imagesPanel } from "./images.js";
+import { imagesPanel, otherImages } from "./images.js";
 import { frame, isLost, keepsakes, launcher, outdated } from "./jobs.js";
 import { madeModel, modelChooser, modelName, openModel } from "./model.js";
 import { bodyOf, checkedBody, control, described, fields } from "./options.js";
@@ -45,6 +45,7 @@ function chooseStep(model) {
     dropNews("cohort"),
     lostTable(cohort.table),
     model.takes_images && imagesPanel("cohort", "Or measure microscope images", choose, state.model),
+    model.takes_images && otherImages("cohort", cohort.table, state.model),
   );
 }
 
