@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import tifffile
 from PIL import Image
+from skimage import draw
 
 from cytodiag import InputError
 from cytodiag.images.labels import read_labels
@@ -138,6 +139,17 @@ def test_a_mask_keeps_every_nucleus_however_it_is_numbered(tmp_path, stored):
     labels = squares(20)
     tifffile.imwrite(tmp_path / "a.tif", stored(labels))
     assert (read_mask(tmp_path / "a.tif", labels.shape) == labels).all()
+
+
+def test_a_blurred_mask_is_refused_and_a_speckled_one_is_not(tmp_path):
+    mask = np.zeros((60, 60), np.uint8)
+    mask[draw.disk((30, 30), 12)] = 255
+    Image.fromarray(mask).resize((90, 90)).save(path := tmp_path / "a.png")
+    with pytest.raises(Unreadable, match="blurred"):
+        read_mask(path, (90, 90))
+    mask[2, ::3] = np.arange(1, 21)
+    Image.fromarray(mask).save(path)
+    assert read_mask(path, mask.shape).max() == 21
 
 
 def test_more_labels_than_a_png_holds(tmp_path):

@@ -83,6 +83,8 @@ def _numbered(values: np.ndarray) -> Ints:
     boxes, areas = ndimage.find_objects(pieces), np.bincount(pieces.ravel())
     if areas[0] < pieces.size / 100:
         raise Unreadable("it has no background of zeros")
+    if np.median(areas) < 4 and len(areas) > 2 * measure.label(values > 0).max() + 1:
+        raise Unreadable("its edges are blurred, as by JPEG or resizing; export it again")
     owners = np.zeros(len(areas), np.int64)
     owners[pieces] = values
     shared = defaultdict(list)
