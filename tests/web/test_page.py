@@ -416,6 +416,8 @@ def test_from_images_to_a_table_with_their_outlines(tab, upload):
     new.goto(tab.url)
     unfold(new, "microscope images")
     says(new, ".measured", "slides.zip: 2 images measured")
+    press(tab, "Remove slides.zip")
+    expect(tab.locator("#choose")).not_to_contain_text("earlier images")
 
 
 def test_a_model_of_images_scores_images(tab, upload):

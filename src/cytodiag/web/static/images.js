@@ -37,7 +37,7 @@ function inputsOf(place, model) {
 
 /** Tables of two sets of images can have one name, so it says where one is not of the set now shown. */
 export function otherImages(place, table, model) {
-  if (!table?.madeFrom) return false;
+  if (!table?.madeFrom || !state.images[place].images) return false;
   const { names, sources } = inputsOf(place, model),
     [made, body] = table.madeFrom;
   const isCurrent =
