@@ -78,8 +78,13 @@ def main() -> None:
             raise
         click.echo(f"Error: {error}", err=True)
         sys.exit(2)
+    # A normal exit would take each library apart, object by object.
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
     if stdout.failure:
         _stop(f"Error: Cannot write to stdout: {stdout.failure.strerror}.", 1)
+    os._exit(0)
 
 
 def _stop(message: str, code: int) -> NoReturn:
