@@ -56,6 +56,10 @@ def test_a_cluster_gives_the_local_results_with_data_sent_once_and_outlives_a_wo
         here = cytodiag.compare(table, **study).to_json()
         assert cytodiag.compare(table, scheduler=address, **study).to_json() == here
 
+    card = {"model": "points", "folds": 2, "inner_folds": 2}
+    rule = cytodiag.train(cohort, scheduler=address, **card).summary["rule"]
+    assert rule == cytodiag.train(cohort, **card).summary["rule"]
+
     def lose_a_worker(done, total):
         if done == total // 2:
             workers[0].kill()

@@ -16,7 +16,7 @@ from cytodiag.summary.types import Card, CardItem, CardTotal
 
 def card_of(model: Model) -> Card | None:
     member, *others = model.classifier.members
-    if others or member.pipeline.family is not points.FAMILY:
+    if others or member.pipeline.family.name != points.FAMILY.name:
         return None
     state = member.pipeline.state["cards"][0]
     items = [_item(model, member.pipeline, at) for at in np.argsort(state["columns"])]

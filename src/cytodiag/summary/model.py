@@ -264,7 +264,7 @@ def rule_text(model: Model, titles: Mapping[str, str] | None = None) -> str | No
         return None
     describe, features = pipeline.family.describe, list(schema.features)
     if titles is not None:
-        describe = c45.describe_risks if pipeline.family is c45.FAMILY else describe
+        describe = c45.describe_risks if pipeline.family.name == c45.FAMILY.name else describe
         features = [replace(own, name=titles.get(own.name, own.name)) for own in features]
     columns = pipeline.describe_columns(features)
     (weight,), shift = model.classifier.weights, model.classifier.intercept  # from any update
