@@ -102,8 +102,8 @@ class FeatureChooser:
                 timed = [Answer("use it as the follow-up time", {"time": name})]
                 answers = (
                     leave_out(name),
-                    use,
                     *timed * (finding in (MAYBE_TIME, BARE_TIME) and untimed),
+                    use,
                 )
                 self.reader.notes.doubt(name, problem, *answers)
 
