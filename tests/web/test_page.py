@@ -386,6 +386,9 @@ def test_every_declared_option_has_a_control_and_a_wrong_one_is_named(tab, study
     press(tab, "Compare models")
     says(tab, "#compare-job", "Sensitivity must be a percentage between 0 and 100.")
     expect(field(tab, "Sensitivity, %")).to_have_attribute("aria-invalid", "true")
+    field(tab, "Sensitivity, %").fill("95")
+    expect(field(tab, "Sensitivity, %")).not_to_have_attribute("aria-invalid", "true")
+    expect(field(tab, "Sensitivity, %")).to_be_focused()  # its panel stays open
 
 
 def test_from_images_to_a_table_with_their_outlines(tab, upload):

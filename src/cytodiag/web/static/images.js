@@ -4,7 +4,7 @@ import { call, setup, stem, upload } from "./client.js";
 import { button, counted, drop, el, entry, note, row, warning } from "./dom.js";
 import { download, frame, isLost, launcher, outdated } from "./jobs.js";
 import { bodyOf, checkedBody, control, fields, forPage, problem } from "./options.js";
-import { act, acted, answer, change, forgetRefusals, same, state } from "./state.js";
+import { act, acted, answer, change, folding, forgetRefusals, same, state } from "./state.js";
 
 const PARTS = {
   images: ["/api/images", "Images", "JPEG, PNG or TIFF files, or a zip of them."],
@@ -17,14 +17,13 @@ export function imagesPanel(place, title, take, model) {
   const own = state.images[place],
     id = `${place}-images`,
     open = state.open[id] ?? !!model;
-  const ontoggle = ({ target }) => change(state.open, { [id]: target.open });
   const summary = el(
     "summary",
-    {},
+    folding(id, open),
     `${title} `,
     el("span", { className: "quiet" }, own.images?.name ?? "their nuclei are outlined and measured"),
   );
-  return el("details", { id, className: "images", open, ontoggle }, summary, open && content(place, own, take, model));
+  return el("details", { id, className: "images", open }, summary, open && content(place, own, take, model));
 }
 
 function inputsOf(place, model) {

@@ -2,7 +2,7 @@
 
 import { Refusal, setup } from "./client.js";
 import { button, capital, el, row, select, tick, toggled, warning } from "./dom.js";
-import { change, forgetRefusals, same, state } from "./state.js";
+import { change, folding, forgetRefusals, same, state } from "./state.js";
 
 const about = setup.options;
 const inPercent = (name) => about[name].bounds.lt === 1 || about[name].metavar === "LOW,HIGH";
@@ -260,7 +260,7 @@ export function panel(
 ) {
   const given = described(bodyOf(names, scope.owner.options)).join(" · ");
   const open = !!state.open[id] || askedFor(scope.refusal).some((name) => names.includes(name));
-  const ontoggle = ({ target }) => change(state.open, { [id]: target.open });
-  const summary = el("summary", {}, `${title} `, el("span", { className: given ? "given" : "quiet" }, given || aside));
-  return el("details", { id, open, ontoggle }, summary, open && content());
+  const detail = el("span", { className: given ? "given" : "quiet" }, given || aside);
+  const summary = el("summary", folding(id, open), `${title} `, detail);
+  return el("details", { id, open }, summary, open && content());
 }

@@ -28,6 +28,16 @@ export function change(target = {}, changes = {}) {
   redraw();
 }
 
+/** For a panel's summary. The browser's own toggle is told too late, and could undo a redraw. */
+export function folding(id, open) {
+  if (open) state.open[id] = true; // one that the page opened stays open
+  const onclick = (event) => {
+    event.preventDefault();
+    change(state.open, { [id]: !open });
+  };
+  return { onclick };
+}
+
 export const wasRun = ({ comparing }) => comparing.running || comparing.done;
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 export const sameTable = (one, other) => one.digest === other.digest && one.name === other.name;
