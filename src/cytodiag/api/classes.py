@@ -14,6 +14,7 @@ from cytodiag.study.validation import Validation
 from cytodiag.summary import cases
 from cytodiag.summary.characteristics import characteristics
 from cytodiag.summary.classes import ScoredClasses, summarise_classes, summarise_classes_validation
+from cytodiag.summary.comparison import folded_sample
 from cytodiag.summary.types import ClassesComparisonSummary, ClassesValidationSummary
 
 if TYPE_CHECKING:
@@ -50,7 +51,8 @@ class ClassesComparison(StudyResult[ClassesComparisonSummary]):
 
     @property
     def _scored(self) -> ScoredClasses:
-        return ScoredClasses.held_out(self.studies, self.recommended)
+        samples = [folded_sample(study) for study in self.studies]
+        return ScoredClasses.held_out(self.studies, samples, self.recommended)
 
     @cached_property
     def _document(self) -> "Document":

@@ -14,7 +14,7 @@ from cytodiag.errors import InputError
 from cytodiag.families.family import places_by
 from cytodiag.families.settings import FEATURES
 from cytodiag.fitting.encoding import categorical_of, fit_encoder
-from cytodiag.numerics.chi_square import best_columns, rank_columns
+from cytodiag.numerics.chi_square import best_columns, rank_in_turns
 from cytodiag.numerics.logistic import fit_logistic
 
 PENALTY = 5.0  # on standardised columns
@@ -86,7 +86,7 @@ def _by_chi_square(
     x: Floats, owners: Ints, labels: Floats, forced: list[int], count: int
 ) -> list[int]:
     """Each column alone, as in Gad's paper. Several classes take turns."""
-    ranked = np.array([owners[rank_columns(x, y)] for y in labels]).T.ravel()
+    ranked = owners[rank_in_turns(x, labels)]
     return list(dict.fromkeys([*forced, *ranked.tolist()]))[:count]
 
 

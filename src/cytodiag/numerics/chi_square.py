@@ -26,6 +26,12 @@ def rank_columns(x: Floats, y: Floats, bins: int = BINS) -> Ints:
     return np.argsort(-np.where(freedom > 0, score, -np.inf), kind="stable")
 
 
+def rank_in_turns(x: Floats, labels: Floats) -> list[int]:
+    """For (classes, rows) labels: each class's best column, then each one's second, and so on."""
+    ranked = np.array([rank_columns(x, y) for y in labels])
+    return list(dict.fromkeys(ranked.T.ravel().tolist()))
+
+
 def best_columns(ranking: Ints, features: int | float | str) -> Ints:
     """The first of a ranking, in column order: a count of them, a share, or "all"."""
     if isinstance(features, str):

@@ -13,7 +13,7 @@ from cytodiag.data.outcome import Binary
 from cytodiag.stats.calibration import calibration
 from cytodiag.stats.contrasts import Losses
 from cytodiag.stats.intervals import Estimate, estimate, mapped, newcombe, on_logit_scale
-from cytodiag.stats.samples import Sample
+from cytodiag.stats.samples import FoldedSample, Sample
 
 
 def mean_auc_parts(samples: Sequence[Sample], risk: Floats) -> tuple[float, Floats]:
@@ -24,6 +24,12 @@ def mean_auc_parts(samples: Sequence[Sample], risk: Floats) -> tuple[float, Floa
         return math.nan, np.zeros(risk.shape[1:])
     values, influences = zip(*parts, strict=True)
     return float(np.mean(values)), np.mean(influences, axis=0)
+
+
+def mean_fold_auc(samples: Sequence[FoldedSample], risk: Floats) -> float:
+    """The value alone, without the cost of its interval."""
+    pairs = zip(samples, risk, strict=True)
+    return float(np.mean([sample.fold_aucs(own).mean() for sample, own in pairs]))
 
 
 def mean_auc(samples: Sequence[Sample], risk: Floats) -> Estimate:

@@ -11,8 +11,8 @@ from cytodiag.arrays import Floats, Ints
 from cytodiag.data.dataset import Dataset
 from cytodiag.fitting.folds import Fold
 from cytodiag.model.classifier import Classifier, risks
-from cytodiag.numerics.chi_square import rank_columns
-from cytodiag.stats.classes import mean_auc_parts
+from cytodiag.numerics.chi_square import rank_in_turns
+from cytodiag.stats.classes import mean_fold_auc
 from cytodiag.stats.samples import FoldedSample
 
 MOST_FEATURES = 60
@@ -26,9 +26,9 @@ def features_to_measure(dataset: Dataset, classifiers: Sequence[Classifier]) -> 
     if len(features) <= MOST_FEATURES:
         return features
     step = -(-len(dataset.y) // MOST_ROWS)
-    x, questions = np.nan_to_num(dataset.x[::step, features]), dataset.outcome.questions
-    ranked = np.array([rank_columns(x, own.y[::step].astype(float)) for own in questions])
-    return np.sort(features[list(dict.fromkeys(ranked.T.ravel().tolist()))[:MOST_FEATURES]])
+    labels = np.array([question.y[::step] for question in dataset.outcome.questions], float)
+    ranked = rank_in_turns(np.nan_to_num(dataset.x[::step, features]), labels)
+    return np.sort(features[ranked[:MOST_FEATURES]])
 
 
 def brier_rises(
@@ -85,7 +85,7 @@ def blanked_auc(
         x = dataset.x[fold.test]
         x[:, dataset.schema.names.index(column)] = np.nan
         risk[:, 0, fold.test] = risks(np.array([classifier.log_odds(x) for classifier in own]))
-    return mean_auc_parts([FoldedSample.of(own, folds) for own in dataset.by_question], risk)[0]
+    return mean_fold_auc([FoldedSample.of(own, folds) for own in dataset.by_question], risk)
 
 
 def rests_on_it(auc: float, without: float) -> bool:

@@ -53,11 +53,7 @@ class NestedValidation:
         (tally,) = self._tallies(lineup, [(UNCHANGED, outer)])
         recommended, auc = tally.best()
         rises = self._importance(tally.classifiers(recommended), outer)
-        column = main_column(dataset, rises, tally.risk(recommended)) if auc >= LEAST_AUC else None
-        classifiers = tally.classifiers(recommended)
-        if column and not rests_on_it(auc, blanked_auc(dataset, classifiers, outer, column)):
-            column = None
-        without = self._without(lineup.only([recommended]), outer, column, auc) if column else None
+        reliances = self._reliances(tally, recommended, auc, rises)
         permuted, panel = self._permuted_aucs(rivals), lineup.panel_of(recommended)
         chosen = panel.choose(dataset, np.arange(len(dataset.y))) if panel else []
         return tuple(
@@ -71,7 +67,7 @@ class NestedValidation:
                 notes,
                 tuple(tally.approximations),
                 rises,
-                Reliance(column, without[own.question]) if column and without is not None else None,
+                reliances[own.question] if reliances else None,
                 permuted,
                 lineup.searches,
                 panel=PanelRecord(
@@ -147,15 +143,21 @@ class NestedValidation:
         names = self._dataset.schema.names
         return {names[feature]: own for feature, own in zip(features, rises.T, strict=True)}
 
-    def _without(
-        self, lineup: Lineup, folds: Sequence[Fold], column: str, auc: float
-    ) -> Floats | None:
-        """The risks without this column, if the result rests on it."""
-        lineup = lineup.seeing(name for name in self._dataset.schema.names if name != column)
+    def _reliances(
+        self, tally: Tally, name: str, auc: float, rises: dict[str, Floats]
+    ) -> list[Reliance]:
+        """For each question, if the model's result rests on one column. Cheap tests come first."""
+        dataset, folds = self._dataset, tally.folds
+        if auc < LEAST_AUC or not (column := main_column(dataset, rises, tally.risk(name))):
+            return []
+        if not rests_on_it(auc, blanked_auc(dataset, tally.classifiers(name), folds, column)):
+            return []
+        lineup = tally.lineup.only([name]).seeing(n for n in dataset.schema.names if n != column)
         self.runner.total += len(folds) * self.units(lineup)
-        (tally,) = self._tallies(lineup, [(UNCHANGED, folds)])
-        name, without = tally.best()
-        return tally.risk(name) if rests_on_it(auc, without) else None
+        (without,) = self._tallies(lineup, [(UNCHANGED, folds)])
+        if not rests_on_it(auc, without.best()[1]):
+            return []
+        return [Reliance(column, risk) for risk in without.risk(name)]
 
     def _permuted_aucs(self, lineup: Lineup) -> tuple[float, ...]:
         design = self.design

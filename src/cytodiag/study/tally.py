@@ -11,7 +11,7 @@ from cytodiag.errors import nothing_fitted
 from cytodiag.fitting.folds import Fold
 from cytodiag.model.classifier import Classifier, decide, risks
 from cytodiag.options import Design
-from cytodiag.stats.classes import mean_auc_parts
+from cytodiag.stats.classes import mean_fold_auc
 from cytodiag.stats.samples import FoldedSample
 from cytodiag.study.lineup import Lineup
 from cytodiag.study.record import Choice, HeldOut
@@ -96,7 +96,7 @@ class Tally:
         """The model to recommend, and its AUC: the mean over the questions."""
         samples = [FoldedSample.of(own, self.folds) for own in self.dataset.by_question]
         names = sorted(self.lineup.contenders(self._sheets))
-        aucs = {name: mean_auc_parts(samples, self.risk(name))[0] for name in names}
+        aucs = {name: mean_fold_auc(samples, self.risk(name)) for name in names}
         return max(aucs.items(), key=lambda entry: entry[1])
 
     def risk(self, name: str) -> Floats:

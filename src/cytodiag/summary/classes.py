@@ -11,7 +11,7 @@ from cytodiag.data.dataset import Encoded, Partition
 from cytodiag.stats import classes, contrasts
 from cytodiag.stats.calibration import calibration
 from cytodiag.stats.intervals import Estimate, ends, estimate, patient_count, point_value
-from cytodiag.stats.samples import Sample
+from cytodiag.stats.samples import FoldedSample, Sample
 from cytodiag.study.lineup import BASELINE, COLOUR, REFERENCE, Role
 from cytodiag.study.record import Study
 from cytodiag.study.validation import Validation
@@ -44,9 +44,9 @@ class ScoredClasses:
     by_label: dict[str, Scored]
 
     @classmethod
-    def held_out(cls, studies: Sequence[Study], name: str) -> Self:
+    def held_out(cls, studies: Sequence[Study], samples: Sequence[FoldedSample], name: str) -> Self:
         labels = studies[0].dataset.schema.classes
-        own = (comparison.held_out(s.results[name], comparison.folded_sample(s)) for s in studies)
+        own = map(comparison.held_out, (study.results[name] for study in studies), samples)
         return cls(dict(zip(labels, own, strict=True)))
 
     @classmethod
@@ -129,7 +129,7 @@ def _class_scores(scored: Scored) -> ClassScores:
 def summarise_classes(studies: Sequence[Study]) -> ClassesComparisonSummary:
     study, dataset = studies[0], studies[0].dataset
     samples = [comparison.folded_sample(own) for own in studies]
-    scored = {name: ScoredClasses.held_out(studies, name) for name in study.results}
+    scored = {name: ScoredClasses.held_out(studies, samples, name) for name in study.results}
     errors = {name: classes.squared_errors(samples, own.risk) for name, own in scored.items()}
     losses, found = comparison.in_order_of_loss(errors), _standings(studies, scored)
     lowest, rivalry = next(iter(losses)), comparison.rivalry(losses)
