@@ -45,6 +45,14 @@ def test_reference_columns_come_on_top(markers):
     assert {own["name"] for own in model.summary["features"]} == {"m3", "twin", "weak", "kind"}
 
 
+def test_a_result_may_rest_on_the_only_column_beside_the_reference(markers):
+    options = {"models": "logistic", "features": 1, "reference": "m0,m1", **QUICK}
+    table = markers[["m0", "m1", "tau", "diagnosis"]]
+    assert cytodiag.compare(table, **options).summary["rests_on"]["column"] == "tau"
+    with pytest.raises(cytodiag.InputError, match="no column to choose from"):
+        cytodiag.compare(table.drop(columns="tau"), **options)
+
+
 def test_each_point_of_the_curve_is_the_study_of_that_size(markers):
     result = cytodiag.compare(markers, models="logistic", features="1,3,all", **QUICK)
     sizes = result.summary["panel"]["sizes"]

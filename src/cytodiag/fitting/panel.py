@@ -44,8 +44,6 @@ class Panel:
     def counts(self, dataset: Dataset) -> list[int]:
         """The sizes as numbers of columns, rising. The reference's come on top."""
         free = np.arange(len(dataset.schema.columns) - len(reference_columns(dataset)))
-        if not len(free):
-            raise InputError("--features has no column to choose from beside those of --reference.")
         return sorted({len(best_columns(free, size)) for size in self.sizes})
 
     def choose(self, dataset: Dataset, rows: Ints) -> list[Ints]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from cytodiag.arrays import Floats
 from cytodiag.data.dataset import Dataset
+from cytodiag.errors import InputError
 from cytodiag.fitting.folds import Fold, seed_for
 from cytodiag.model.classifier import Classifier
 from cytodiag.options import Design
@@ -45,6 +46,8 @@ class NestedValidation:
         lineup = lineup.suited_to(dataset.outcome)
         lineup = lineup.against([column.feature.name for column in dataset.reference])
         lineup = lineup.against([column.feature.name for column in dataset.colour], Role.COLOUR)
+        if lineup.panel and not any(lineup.panel.counts(dataset)):
+            raise InputError("--features has no column to choose from beside those of --reference.")
         outer, notes = outer_folds(dataset, design)
         # Under shuffled labels only what could be recommended has to run again.
         rivals = lineup.only(lineup.contenders())
